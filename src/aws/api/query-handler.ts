@@ -3,6 +3,7 @@ import { findIndex, findSource } from "../../core/definition/config.ts";
 import type { Stack } from "../../core/definition/stack.ts";
 import { failureDetails, quote, SakuinError } from "../../core/errors.ts";
 import { searchPageToJson } from "../../core/query/answer.ts";
+import { asConfigured } from "../../core/query/declaration.ts";
 import { parseCount, parseItem, parseSearch, parseSuggest } from "../../core/query/parse/from-parameters.ts";
 import { parseQueryString } from "../../core/query/parse/parameters.ts";
 import { Reader } from "../../core/query/reader.ts";
@@ -10,7 +11,7 @@ import type { Runtime } from "../../core/store/runtime.ts";
 import { itemToJson } from "../../core/values/attribute.ts";
 import { failureOf } from "./failure.ts";
 import { openApiDocument } from "./openapi.ts";
-import { indexesFor, readRouteKey, SIGNED_IN_PREFIX } from "./routes.ts";
+import { type Caller, indexesFor, readRouteKey, SIGNED_IN_PREFIX } from "./routes.ts";
 import { type Claims, itemWithin, type Tenant, tenantOf, within } from "./signed-in.ts";
 
 /** It has no headers, because nothing that a caller can put in one is believed. */
@@ -30,10 +31,12 @@ const INDEX_PATH = /^\/indexes\/([^/]+)\/(search|count|suggest|item)$/;
 
 /** Answers API Gateway HTTP API events, payload 2.0. `failed` hears of each failure that is the service's fault. */
 export function queryHandler(runtime: Runtime, stack: Stack, failed: () => void = () => {}): QueryHandler {
-  const reader = new Reader(runtime, stack);
+  const open = new Reader(runtime, stack);
+  const signedIn = new Reader(runtime, stack, asConfigured(stack), { isolateTenants: true });
+  const readers = { iam: open, public: open, signedIn };
   return async (event) => {
     try {
-      return respond(event, 200, await route(reader, stack, event));
+      return respond(event, 200, await route(readers, stack, event));
     } catch (error) {
       const { status, code, message, ours } = failureOf(error);
       if (ours) {
@@ -45,10 +48,11 @@ export function queryHandler(runtime: Runtime, stack: Stack, failed: () => void 
   };
 }
 
-async function route(reader: Reader, { config }: Stack, event: HttpEvent): Promise<string> {
+async function route(readers: Record<Caller, Reader>, { config }: Stack, event: HttpEvent): Promise<string> {
   const { routeKey = "", rawPath, rawQueryString = "", requestContext } = event;
   if (requestContext.http.method !== "GET") throw new SakuinError("route.method", "This API takes only GET.");
   const { caller, index: only } = readRouteKey(routeKey);
+  const reader = readers[caller];
   if (caller === "iam" && rawPath === "/openapi.json") return JSON.stringify(openApiDocument(config));
   if (caller === "iam" && rawPath === "/indexes") return JSON.stringify({ indexes: await reader.indexes() });
 

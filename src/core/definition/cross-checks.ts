@@ -29,6 +29,11 @@ export function* crossCheck(config: Config): Generator<Mistake> {
 /** Anyone who can reach a public index can name any tenant, so the file has to say that this is meant. */
 export function* checkPublic({ indexes }: ConfigFile): Generator<Mistake> {
   for (const [name, index] of Object.entries(indexes)) {
+    if (typeof index.public === "object" && index.signedIn) {
+      const message =
+        "anyTenant serves every tenant's items without a token, which defeats signedIn; remove one of the two";
+      yield { path: ["indexes", name, "public"], message };
+    }
     if (index.public !== true || index.require.length === 0) continue;
     const fix = "use signedIn, or write public: { anyTenant: true } if every tenant's items are public";
     yield { path: ["indexes", name, "public"], message: `with require, anyone could name any tenant; ${fix}` };

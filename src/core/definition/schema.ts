@@ -94,7 +94,7 @@ const index = z.strictObject({
   public: z
     .union([z.boolean(), z.strictObject({ anyTenant: z.literal(true) })])
     .default(false)
-    .describe("Serve without authentication. An index with require needs { anyTenant: true }."),
+    .describe("Serve without authentication. An index with require needs { anyTenant: true }, and no signedIn."),
   signedIn: z
     .union([z.boolean(), z.record(z.string(), z.string().min(1))])
     .default(false)

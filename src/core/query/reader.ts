@@ -36,17 +36,24 @@ export interface IndexSummary {
 /** Checks a request against an index, and gives the work that answers it from a generation. */
 type Prepare<T> = (declaration: Declaration) => (lease: Lease) => Promise<T>;
 
+export interface ReaderOptions {
+  /** For callers who may see one tenant only. No part of an answer, not even its cost, then depends on another. */
+  readonly isolateTenants?: boolean;
+}
+
 /** The read side, as the HTTP API and the typed client both use it. It reads the catalog and index tables only. */
 export class Reader {
   readonly #runtime: Runtime;
   readonly #stack: Stack;
   readonly #declare: Declare;
+  readonly #isolateTenants: boolean;
   readonly #catalogs = new CatalogCache();
 
-  constructor(runtime: Runtime, stack: Stack, declare: Declare = asConfigured(stack)) {
+  constructor(runtime: Runtime, stack: Stack, declare: Declare = asConfigured(stack), options: ReaderOptions = {}) {
     this.#runtime = runtime;
     this.#stack = stack;
     this.#declare = declare;
+    this.#isolateTenants = options.isolateTenants ?? false;
   }
 
   async indexes(): Promise<IndexSummary[]> {
@@ -104,7 +111,7 @@ export class Reader {
     return this.#serve(runtime, name, consistent, ({ index }) => {
       const checked = compile(index, LATEST_FORMAT, asked, startedAt);
       return (lease) => {
-        if (checked.text && asked.kind !== "suggest") requireScopes(lease, index.require);
+        if (checked.text && asked.kind !== "suggest") requireScopes(lease, index.require, "q");
         // The catalog counts against the budget even if it was cached, so that warm and cold readers stop at one place.
         const budget = Math.min(index.readBudget, MAX_READ_UNITS) - Math.max(0, CATALOG_UNITS - cost.readUnits);
         const allowance = (): number =>
@@ -118,13 +125,16 @@ export class Reader {
 
   /** A read that outlasted its generation may have seen it half swept, and is done again on the successor. */
   async #serve<T>(runtime: Runtime, name: string, fresh: boolean, prepare: Prepare<T>): Promise<T> {
+    // Whether the catalog is cached tells whether somebody else has just asked, so a tenant's cost leaves it out.
+    const catalogRuntime = this.#isolateTenants ? this.#runtime : runtime;
     for (;;) {
       try {
-        return await this.#catalogs.use(runtime, name, fresh, async ({ catalog, seenAt }) => {
+        return await this.#catalogs.use(catalogRuntime, name, fresh, async ({ catalog, seenAt }) => {
           const declaration = this.#declare(catalog);
           // A bad request is refused as such, even while the index is being built.
           const read = prepare(declaration);
           const lease = leaseServing(runtime, catalog, seenAt, declaration);
+          if (this.#isolateTenants) requireScopes(lease, declaration.index.require, "signed-in search");
           const result = await read(lease);
           await lease.confirm();
           return result;

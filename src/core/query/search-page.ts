@@ -58,7 +58,7 @@ export async function answerSearch(request: Request, asked: SearchQuery): Promis
     facets,
     highlights: asked.highlight ? hits.map(({ highlights }) => highlights) : undefined,
     ranking: page.partial ? "partial" : undefined,
-    ...pagedOf(request, asked, search, page),
+    ...pagedOf(request, asked, search, page, hits.length),
     reasons: asked.explain && ranked ? hits.map(({ reasons }) => reasons) : undefined,
   };
 }
@@ -73,19 +73,26 @@ export async function answerCount(request: Request, asked: CountQuery): Promise<
       by,
       page.hits.map(({ view }) => view),
     );
-  return { count: page.hits.length, groups, ...pagedOf(request, asked, search, page) };
+  return { count: page.hits.length, groups, ...pagedOf(request, asked, search, page, page.hits.length) };
 }
 
 async function startSearch({ reads, query }: Request): Promise<Search> {
   return query.text ? RankedSearch.start(reads, query, query.text) : filteredSearch(reads, query);
 }
 
-function pagedOf({ query, reads, cost }: Request, asked: SearchQuery | CountQuery, search: Search, page: Page): Paged {
+function pagedOf(
+  { query, reads, cost }: Request,
+  asked: SearchQuery | CountQuery,
+  search: Search,
+  page: Page,
+  hitCount: number,
+): Paged {
   const { next, stopped, answeredBy, order } = page;
   return {
     cursor: next ? sealCursor(reads.lease.generation, { now: query.now, ...next }, query.identity) : null,
     stopped: stopped ? "budget" : undefined,
-    ...(search instanceof RankedSearch && changedWords(search.place.interpretation)),
+    // Words are chosen without regard to conditions, so with no hit they could only tell of items that those hide.
+    ...(hitCount > 0 && search instanceof RankedSearch && changedWords(search.place.interpretation)),
     cost,
     plan: asked.explain ? { answeredBy, order, ...reads.report(asked.consistent ? 2 : 1) } : undefined,
   };

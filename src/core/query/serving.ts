@@ -37,11 +37,15 @@ function builtAs({ generation }: Lease, declared: Field): Field | undefined {
   return built && same(meaningOf(built), meaningOf(declared)) ? built : undefined;
 }
 
-/** Corrections and dropped words go by all the items of a scope, so `q` waits until each tenant has one of its own. */
-export function requireScopes({ index, generation }: Lease, required: readonly string[]): void {
+/**
+ * Waits until each tenant has a scope of its own. Before that, conditions keep other tenants out of the hits, but their
+ * items still shape corrections, plans, costs and where a page stops.
+ */
+export function requireScopes({ index, generation }: Lease, required: readonly string[], neededBy: string): void {
   const name = required.find((each) => !generation.definition.require.includes(each));
   if (name === undefined) return;
-  throw new SakuinError("index.building", `Index "${index}" is being rebuilt to require ${name}, which q needs.`);
+  const message = `Index "${index}" is being rebuilt to require ${name}, which ${neededBy} needs.`;
+  throw new SakuinError("index.building", message);
 }
 
 export function requireBuilt(lease: Lease, declared: Field): Field {

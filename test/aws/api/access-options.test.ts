@@ -30,6 +30,7 @@ test.for([
 test.for([
   [AUTH, "require: [tenant], public: true", /i\.public: .*anyone could name any tenant.*anyTenant: true/],
   [AUTH, "require: [tenant], public: { anyTenant: false }", /i\.public\.anyTenant/],
+  [AUTH, "require: [tenant], public: { anyTenant: true }, signedIn: { tenant: sub }", /i\.public: .*defeats signedIn/],
   [AUTH, "require: [tenant], signedIn: true", /i\.signedIn: name the claim of each required field/],
   [AUTH, "require: [tenant, team], signedIn: { tenant: sub }", /i\.signedIn: name the claim of each/],
   [AUTH, "signedIn: { tenant: sub }", /i\.signedIn: this index has no require/],

@@ -111,7 +111,8 @@ test.for(WORLDS)(
       const pages = await stack.pages("plain", "search", sorted, () => limits[page++ % limits.length]);
       const hits = pages.flatMap(({ items }) => items);
       expect(idsOf(hits).sort(), label).toEqual(idsOf(expected).sort());
-      for (const { corrected = {} } of pages) expect(corrected, label).toEqual(model.corrected);
+      for (const { items, corrected = {} } of pages)
+        expect(corrected, label).toEqual(items.length > 0 ? model.corrected : {});
 
       const keyOf = ({ id }) => [model.rank(rows[id]), sort && filtering.sortValues(rows[id], sort)];
       const order = ([a, byA], [b, byB]) =>

@@ -189,7 +189,7 @@ test.for([
   ["kushoin", undefined],
 ])("%s is corrected to %s", async ([q, word]) => {
   const { items, corrected, dropped } = await ask("home", { q });
-  expect([items.length, corrected?.[q], dropped]).toEqual(word ? [1, word, undefined] : [0, undefined, [q]]);
+  expect([items.length, corrected?.[q], dropped]).toEqual(word ? [1, word, undefined] : [0, undefined, undefined]);
   expect((await ask("home", { q, match: "all" })).items).toEqual([]);
 });
 
@@ -350,7 +350,7 @@ describe("a change of configuration", () => {
     const answer = async () => (await own.get("/indexes/rows/search", "shop.eq=a&q=nihgtingale")).body;
     expect((await answer()).error.code).toBe("index.building");
     await own.build();
-    expect(await answer()).toMatchObject({ items: [], dropped: ["nihgtingale"] });
+    expect(await answer()).toEqual({ items: [], cursor: null, cost: expect.anything() });
   });
 
   test("reaches a warm reader within seconds, and before it refuses anything", async () => {
