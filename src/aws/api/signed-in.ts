@@ -1,3 +1,4 @@
+import { parseClaimTemplate } from "../../core/definition/claim-template.ts";
 import type { IndexConfig, KeyAttribute } from "../../core/definition/config.ts";
 import { fieldNamed, identityOf, same } from "../../core/definition/definition.ts";
 import { quote, SakuinError } from "../../core/errors.ts";
@@ -15,7 +16,21 @@ export type Tenant = ReadonlyMap<string, AttributeValue>;
 const FLATTENED = /^(?:map)?\[.*\]$/s;
 
 export function tenantOf({ signedIn = {} }: IndexConfig, claims: Claims): Tenant {
-  return new Map(Object.entries(signedIn).map(([field, claim]) => [field, { S: claimed(claims, claim) }]));
+  return new Map(Object.entries(signedIn).map(([field, template]) => [field, { S: fill(template, claims) }]));
+}
+
+function fill(template: string, claims: Claims): string {
+  const { prefix, parts } = parseClaimTemplate(template);
+  const filled = parts.map(({ claim, suffix }, place) => {
+    const value = claimed(claims, claim);
+    // Under "{a}-{b}", the claims "x-y" and "z" would otherwise pass for "x" and "y-z".
+    if (place < parts.length - 1 && (value + suffix).indexOf(suffix) < value.length) {
+      const message = `The token's claim ${quote(claim)} cannot be told apart from the ${quote(suffix)} that follows it.`;
+      throw new SakuinError("auth.claim", message);
+    }
+    return value + suffix;
+  });
+  return prefix + filled.join("");
 }
 
 function claimed(claims: Claims, name: string): string {

@@ -1,3 +1,4 @@
+import { claimTemplateMistake } from "./claim-template.ts";
 import type { Config, Field, IndexConfig } from "./config.ts";
 import { fieldNamed, same } from "./definition.ts";
 import { type ConfigFile, MAX_FIELDS } from "./schema.ts";
@@ -76,6 +77,10 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
 
   if (!index.signedIn) return;
   if (!auth) yield { path: ["signedIn"], message: "add auth, with issuer and audience, at the top level" };
+  for (const [name, template] of Object.entries(index.signedIn)) {
+    const message = claimTemplateMistake(template);
+    if (message) yield { path: ["signedIn", name], message };
+  }
   if (!same(Object.keys(index.signedIn).sort(), index.require.toSorted())) {
     const example = index.require.map((name) => `${name}: "custom:${name}"`).join(", ");
     const fix = example ? `name the claim of each required field and no other, as in { ${example} }` : "write true";

@@ -98,7 +98,9 @@ const index = z.strictObject({
   signedIn: z
     .union([z.boolean(), z.record(z.string(), z.string().min(1))])
     .default(false)
-    .describe("Serve under /me to holders of a JWT: true, or the claim that gives each required field."),
+    .describe(
+      "Serve under /me to holders of a JWT: true, or for each required field a claim, or a template such as {sub}::{cognito:username}.",
+    ),
   rankBy: z.string().optional().describe("A number or date field that breaks ties in relevance, such as -sales."),
   synonyms: z
     .array(z.array(synonym).min(2, "a group needs at least two members").max(MAX_SYNONYM_GROUP))
