@@ -25,14 +25,17 @@ export interface SearchClient {
   search<T>(requests: readonly SearchRequest[]): Promise<{ results: SearchResponse<T>[] }>;
 }
 
-/** An answer other than 200. `code` is the API's own, and undefined if something in front of the API answered. */
+/**
+ * An answer other than 200. `code` is the API's own, and undefined if something in front of the API answered. `status`
+ * is 0 if no answer could be read.
+ */
 export class SearchError extends Error {
   override readonly name = "SearchError";
   readonly status: number;
   readonly code?: string;
 
-  constructor(status: number, code: string | undefined, message: string) {
-    super(message);
+  constructor(status: number, code: string | undefined, message: string, options?: ErrorOptions) {
+    super(message, options);
     this.status = status;
     this.code = code;
   }
@@ -67,14 +70,32 @@ async function ask(options: SearchClientOptions, search: Search): Promise<Answer
     for (const value of [values].flat()) query.append(name, value);
   }
   const route = `${signedIn ? "/me" : ""}/indexes/${encodeURIComponent(search.index)}/search`;
-  const response = await send(`${url.replace(/\/$/, "")}${route}?${query}`, {
-    headers: typeof headers === "function" ? await headers() : headers,
-  });
-  if (response.ok) return parseExactly(await response.text());
+  const address = `${url.replace(/\/$/, "")}${route}`;
+  const init = { headers: typeof headers === "function" ? await headers() : headers };
+  const response = await explainingFailure(address, () => send(`${address}?${query}`, init));
+  if (response.ok) return parseExactly(await explainingFailure(address, () => response.text()));
 
   const body = (await response.json().catch(() => undefined)) as
     | { error?: { code: string; message: string } }
     | undefined;
   const { code, message = `${route} answered with status ${response.status}.` } = body?.error ?? {};
   throw new SearchError(response.status, code, message);
+}
+
+/** A browser hides an answer that lacks CORS headers, as API Gateway's own may, behind the TypeError of a lost network. */
+async function explainingFailure<T>(address: string, read: () => Promise<T>): Promise<T> {
+  try {
+    return await read();
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    const causes = [
+      "the token is missing or has expired (401)",
+      "the index is not public (403)",
+      "the rate limit was passed (429)",
+      "this page's origin is not under cors in sakuin.yml",
+      "or the network or the url is at fault",
+    ];
+    const message = `No answer from ${address} could be read (${error.message}). Perhaps ${causes.join(", ")}.`;
+    throw new SearchError(0, undefined, message, { cause: error });
+  }
 }

@@ -111,6 +111,21 @@ test("passes on the API's refusal", async () => {
   await expect(search({ facets: ["colour"] })).rejects.toMatchObject(refusal);
 });
 
+test("names the likely causes when the browser lets it read no answer", async () => {
+  const cause = new TypeError("Failed to fetch");
+  const cutShort = new Response(new ReadableStream({ pull: (controller) => controller.error(cause) }));
+  const message = expect.stringMatching(/products\/search.*Failed to fetch.*401.*429.*cors.*network/);
+  for (const fetch of [() => Promise.reject(cause), async () => cutShort]) {
+    await expect(search({}, { fetch })).rejects.toMatchObject({ name: "SearchError", status: 0, message, cause });
+  }
+});
+
+test("passes on an error of the caller's own functions as it is", async () => {
+  const [bug, abort] = [new TypeError("user is undefined"), new DOMException("Stopped", "AbortError")];
+  await expect(search({}, { headers: () => Promise.reject(bug) })).rejects.toBe(bug);
+  await expect(search({}, { fetch: () => Promise.reject(abort) })).rejects.toBe(abort);
+});
+
 describe("refuses by name, before any request", () => {
   test.for([
     [{ filters: "price > 1" }, '"filters"'],
