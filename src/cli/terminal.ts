@@ -1,4 +1,5 @@
 import stringWidth from "string-width";
+import { CAN_SEGMENT } from "../core/values/words.ts";
 
 /** Controls, line breaks and the marks that reorder text: all that could make a terminal show something else. */
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
@@ -30,11 +31,16 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** string-width uses Intl.Segmenter. Where that would crash, a column of wide characters is merely ragged. */
+function widthOf(text: string): number {
+  return CAN_SEGMENT ? stringWidth(text) : [...text].length;
+}
+
 /** Lines whose columns align, wide characters and all. */
 export function tableLines(header: readonly string[], body: readonly (readonly Cell[])[]): string[] {
   const titles = header.map((text, column) => ({ text, right: body.some((row) => row[column]?.right) }));
   const rows = [titles, ...body].map((row) =>
-    row.map(({ text, right }) => ({ text: printable(text), width: stringWidth(printable(text)), right })),
+    row.map(({ text, right }) => ({ text: printable(text), width: widthOf(printable(text)), right })),
   );
   const widths = header.map((_, column) => rows.reduce((widest, row) => Math.max(widest, row[column]?.width ?? 0), 0));
   const lines = rows.map((row) =>

@@ -26,6 +26,7 @@ export type ErrorCode =
   | "store.no-table"
   | "store.rejected"
   | "stream.trimmed"
+  | "runtime.unsupported"
   | "local.failed";
 
 /** Every expected failure. The message names the cause and is fit to show; the code is for programs. */

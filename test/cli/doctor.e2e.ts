@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { Cloud } from "../aws/cloud.ts";
 import { PACKAGERS, REPOSITORY, userProject } from "../aws/project.ts";
 import { sakuin } from "../support/cli.ts";
@@ -67,8 +67,17 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   controlPlane.metrics = { Invocations: 1, IteratorAge: 900 };
   expect(await run("doctor")).toMatchObject({
     status: 0,
-    stdout: expect.stringMatching(/1 second behind.*A search of notes works.*0 problems and 0 warnings/s),
+    stdout: expect.stringMatching(
+      /1 second behind.*A search of notes works.*Japanese q works.*0 problems and 0 warnings/s,
+    ),
   });
+  // A function whose Node.js has small ICU fails only when it has to split words.
+  const invoke = vi.spyOn(cloud, "invoke").mockImplementation(async (_, { rawQueryString }) => {
+    const japanese = /\p{Script=Han}{2}/u.test(decodeURIComponent(rawQueryString));
+    return japanese ? { statusCode: 500, body: '{"error":{"message":"small ICU"}}' } : { statusCode: 200, body: "{}" };
+  });
+  expect(await faults()).toEqual(matching(1, /^problem searches: .*Japanese q gave 500: small ICU/));
+  invoke.mockRestore();
   // The other commands, too, find a table that sakuin.yml does not name.
   const { items } = JSON.parse((await run("search", "notes", "tenant.eq=a", "--json")).stdout);
   expect(items.map(({ id }) => id)).toEqual(["n1"]);

@@ -18,6 +18,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   "index.unknown": 404,
   "item.missing": 404,
   "route.method": 405,
+  "runtime.unsupported": 500,
   "index.building": 503,
   "index.format": 503,
 };
@@ -28,7 +29,7 @@ export function failureOf(error: unknown): Failure {
   }
   const { code, message } = error;
   const status = STATUSES[code];
-  if (status) return { status, code, message, ours: code === "index.format" };
+  if (status) return { status, code, message, ours: hasCode(error, "index.format", "runtime.unsupported") };
   return hasCode(error, "store.throttled", "store.unavailable", "store.conflict", "sync.deadline")
     ? { status: 503, code, message: "The index cannot be read just now. Try again.", ours: true }
     : {

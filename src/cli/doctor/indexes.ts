@@ -1,5 +1,6 @@
 import type { HttpEvent, HttpResponse } from "../../aws/api/query-handler.ts";
 import { functionName } from "../../aws/lambda/contract.ts";
+import type { Generation } from "../../core/catalog/catalog.ts";
 import { hasCode } from "../../core/errors.ts";
 import { readStatus } from "../../core/maintain/status.ts";
 import { retry } from "../../core/store/retry.ts";
@@ -35,27 +36,42 @@ export async function* checkStreams(deployed: Deployed): AsyncIterable<Finding> 
   }
 }
 
-/** Through the deployed function, so that its code and its role are tried too. No hit is shown. */
-export async function* checkSearches({ stack, targets, lambda }: Deployed): AsyncIterable<Finding> {
-  const FunctionName = functionName(stack, "query");
-  for (const [index, { definition, state }] of targets) {
-    const tenant = definition.require.map((field): [string, string] => [`${field}.eq`, "sakuin-doctor"]);
-    const event: HttpEvent = {
-      routeKey: "GET /indexes/{index}/{action}",
-      rawPath: `/indexes/${index}/search`,
-      rawQueryString: new URLSearchParams([...tenant, ["limit", "1"]]).toString(),
-      requestContext: { http: { method: "GET" } },
-    };
-    const { Payload, FunctionError } = await lambda.invoke({ FunctionName, Payload: JSON.stringify(event) });
-    const answer: HttpResponse & { errorMessage?: string } = JSON.parse(Payload?.transformToString() ?? "{}");
-    if (FunctionError) {
-      yield problem(`A search of ${index} crashed: ${answer.errorMessage}`, tail(FunctionName));
-      continue;
-    }
-    const { error } = JSON.parse(answer.body);
-    const failed = `A search of ${index} gave ${answer.statusCode}: ${error?.message}`;
-    if (!error) yield ok(`A search of ${index} works.`);
-    else if (error.code === "index.building" && state === "building") yield warning(failed, "Wait for the build.");
-    else yield problem(failed, tail(FunctionName));
+/** Finding its words takes full ICU, which Lambda does not promise. */
+const JAPANESE_Q = "索引を検索";
+
+/** Through the deployed function, so that its code, its role and its Node.js are tried too. No hit is shown. */
+export async function* checkSearches(deployed: Deployed): AsyncIterable<Finding> {
+  for (const [index, target] of deployed.targets) {
+    const plain = await trySearch(deployed, index, target);
+    yield plain;
+    const hasText = target.definition.fields.some(({ type }) => type === "text");
+    if (plain.status === "ok" && hasText) yield await trySearch(deployed, index, target, JAPANESE_Q);
   }
+}
+
+async function trySearch(
+  { stack, lambda }: Deployed,
+  index: string,
+  { definition, state }: Generation,
+  q?: string,
+): Promise<Finding> {
+  const FunctionName = functionName(stack, "query");
+  const parameters = new URLSearchParams({ limit: "1", ...(q && { q }) });
+  for (const field of definition.require) parameters.append(`${field}.eq`, "sakuin-doctor");
+  const event: HttpEvent = {
+    routeKey: "GET /indexes/{index}/{action}",
+    rawPath: `/indexes/${index}/search`,
+    rawQueryString: parameters.toString(),
+    requestContext: { http: { method: "GET" } },
+  };
+  const { Payload, FunctionError } = await lambda.invoke({ FunctionName, Payload: JSON.stringify(event) });
+  const answer: HttpResponse & { errorMessage?: string } = JSON.parse(Payload?.transformToString() ?? "{}");
+  const search = `A search of ${index}${q ? " with a Japanese q" : ""}`;
+  if (FunctionError) return problem(`${search} crashed: ${answer.errorMessage}`, tail(FunctionName));
+
+  const { error } = JSON.parse(answer.body);
+  if (!error) return ok(`${search} works.`);
+  const failed = `${search} gave ${answer.statusCode}: ${error.message}`;
+  if (error.code === "index.building" && state === "building") return warning(failed, "Wait for the build.");
+  return problem(failed, tail(FunctionName));
 }

@@ -1,3 +1,4 @@
+import { SakuinError } from "../errors.ts";
 import { toHiragana } from "./fold.ts";
 
 // Where the words of a folded text are. The classes of characters are fixed ranges and not Unicode properties, because
@@ -13,6 +14,12 @@ const ANY_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const UNSPACED_STRETCH = new RegExp(`[${UNSPACED}]{2,}`, "gu");
 
 export const NO_BREAKS: ReadonlySet<number> = new Set();
+
+/**
+ * A Node.js with small ICU constructs a segmenter, and then dies at its first use with nothing to catch. Such a build
+ * knows only English, unless it was given the full data at its start.
+ */
+export const CAN_SEGMENT: boolean = Intl.Segmenter.supportedLocalesOf("ja").length > 0;
 const segmenter = new Intl.Segmenter("ja", { granularity: "word" });
 
 export type CharacterKind = "separator" | "digit" | "letter" | "unspaced";
@@ -44,9 +51,18 @@ export function splitWords(keepingKatakana: string): Required<Text> {
   if (!hasUnspaced(keepingKatakana)) return { folded: keepingKatakana, breaks: NO_BREAKS };
   const breaks = new Set<number>();
   for (const stretch of keepingKatakana.matchAll(UNSPACED_STRETCH)) {
-    for (const { index } of segmenter.segment(stretch[0])) if (index > 0) breaks.add(stretch.index + index);
+    for (const { index } of segment(stretch[0])) if (index > 0) breaks.add(stretch.index + index);
   }
   return { folded: toHiragana(keepingKatakana), breaks };
+}
+
+function segment(text: string): Intl.Segments {
+  if (CAN_SEGMENT) return segmenter.segment(text);
+  throw new SakuinError(
+    "runtime.unsupported",
+    "This Node.js has small ICU, so it cannot find the words of Japanese and other unspaced text. " +
+      "Use a build with full ICU, such as those of nodejs.org, or install your system's nodejs-full-i18n package.",
+  );
 }
 
 /** Whether a word starts or ends at this offset. One does wherever the kind of character changes, as in RTX|4090. */
