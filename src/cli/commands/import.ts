@@ -7,15 +7,16 @@ import { checkKey } from "../../core/maintain/build/targets.ts";
 import { DEFAULT_RATES, pacerFor } from "../../core/store/pacer.ts";
 import { type CommonOptions, command, openSession, parsePositive } from "../command.ts";
 import { isDateFormat } from "../import/dates.ts";
+import type { Keep } from "../import/duplicates.ts";
 import { firstPass } from "../import/first-pass.ts";
 import type { Input } from "../import/input.ts";
-import { readItems } from "../import/read-items.ts";
 import { writeItems } from "../import/write-items.ts";
 import { counted, printable } from "../terminal.ts";
 
 const PROGRESS_INTERVAL = 2000;
 
-interface ImportOptions extends CommonOptions, Omit<Input, "file"> {
+interface ImportOptions extends CommonOptions, Omit<Input, "file" | "onSplit"> {
+  readonly duplicates?: Keep;
   readonly maxWriteUnits?: number;
   readonly yes?: boolean;
 }
@@ -37,8 +38,18 @@ export const importCommand: Command = command(
   .option("--delimiter <character>", 'such as ";" or tab; by default, the one in the header', parseDelimiter)
   .addOption(new Option("--decimal-mark <mark>", 'give "," if 1.200,5 is a number').choices([".", ","]))
   .option("--date-format <format>", 'for dates that an index cannot read, such as "d/M/yyyy"', parseDateFormat)
-  .option("--split <separator>", "divide the cells of fields with many: true", parseSeparator)
+  .option(
+    "--split <separator>",
+    'divide the cells of fields with many: true, as with ";", "\\n" or "\\t"',
+    parseSeparator,
+  )
   .option("--missing <text>", "a cell that stands for no value, such as N/A; repeatable", collect)
+  .addOption(
+    new Option(
+      "--duplicates <row>",
+      "which to keep of rows that share a key and differ; by default they are refused",
+    ).choices(["first", "last"]),
+  )
   .option(
     "--max-write-units <number>",
     `write units a second (default: ${DEFAULT_RATES.write}, or a quarter of a provisioned table's; no limit on stage local)`,
@@ -52,10 +63,9 @@ async function run(sourceName: string, file: string, options: ImportOptions): Pr
   const source = findSource(stack.config, sourceName);
   const table = sourceTableName(stack, source);
   const pacer = pacerFor(runtime, stack, { write: options.maxWriteUnits });
-  const read = (): ReturnType<typeof readItems> => readItems({ ...options, file }, stack.config, source);
   const progress = progressPrinter();
 
-  const { items, units, warnings } = await firstPass(read(), stack, source, (count) =>
+  const { rows, items, units, warnings, read } = await firstPass({ ...options, file }, stack, source, (count) =>
     progress(`Checked ${count} rows`),
   ).catch(adding(() => "Nothing was written."));
   for (const warning of warnings) console.error(printable(`Warning: ${warning}`));
@@ -65,15 +75,16 @@ async function run(sourceName: string, file: string, options: ImportOptions): Pr
   announcePace(units, pacer.rate(table, "write"));
 
   let written = 0;
-  await writeItems(runtime, { table, key: source.key, pacer }, read(), (count) => {
+  await writeItems(runtime, { table, pacer }, read(), (count) => {
     written = count;
-    progress(`Wrote ${count} of ${items} rows`);
+    progress(`Wrote ${count} of ${items} items`);
   }).catch(
-    adding(() => `At least the first ${written} of ${items} rows were written. It is safe to import the file again.`),
+    adding(() => `At least the first ${written} of ${items} items were written. It is safe to import the file again.`),
   );
 
-  const result = { source: source.name, table, imported: written };
-  console.log(options.json ? JSON.stringify(result) : `Imported ${counted(written, "row")} into ${table}.`);
+  const result = { source: source.name, table, imported: rows, items: written };
+  const summary = `Imported ${counted(rows, "row")} into ${table} as ${counted(written, "item")}.`;
+  console.log(options.json ? JSON.stringify(result) : summary);
 }
 
 /** Says in what state a failure leaves the table. */
@@ -102,7 +113,7 @@ function progressPrinter(): (message: string) => void {
 }
 
 async function confirm(items: number, table: string): Promise<void> {
-  const warning = `This writes ${counted(items, "row")} to ${table}, replacing whole any item that has the same key.`;
+  const warning = `This writes ${counted(items, "item")} to ${table}, replacing whole any item that has the same key.`;
   if (!process.stdin.isTTY) {
     throw new SakuinError("usage.invalid", `${warning} There is no terminal to ask on: give --yes to go ahead.`);
   }
@@ -137,8 +148,10 @@ function parseDateFormat(format: string): string {
   throw new InvalidArgumentError('Write yyyy for the year, M for the month and d for the day, as in "d/M/yyyy H:mm".');
 }
 
+/** A shell passes \n on as two characters. */
 function parseSeparator(text: string): string {
-  if (text !== "") return text;
+  if (/^tab$/i.test(text)) return "\t";
+  if (text !== "") return text.replaceAll("\\n", "\n").replaceAll("\\r", "\r").replaceAll("\\t", "\t");
   throw new InvalidArgumentError('Give the text between two values, such as ";".');
 }
 

@@ -97,7 +97,7 @@ function refuseDate(cell: string, { dateFormat }: Input): never {
 }
 
 function listReader(type: CellType, readMember: CellReader, context: CellContext): CellReader {
-  const { split } = context;
+  const { split, onSplit } = context;
   const separator = likelySeparator(type, context);
   const readJsonMember = (value: AttributeValue): AttributeValue => {
     if (value.S) return readMember(value.S);
@@ -112,7 +112,8 @@ function listReader(type: CellType, readMember: CellReader, context: CellContext
     // A date may have a comma of its own.
     if (type === "date" && isDate(cell, context)) return { L: [readMember(cell)] };
 
-    const members = split ? cell.split(split, MAX_ITEM_BYTES) : [cell];
+    const members = split ? divide(cell, split) : [cell];
+    if (members.length > 1) onSplit?.();
     if (members.length === MAX_ITEM_BYTES) refuse(TOO_LARGE);
     // Splitting would leave the brackets and quotes in the values.
     if (/^[[{](\s*["'[{]|[^\]}]*$|[^\]}]*,)/.test(members[0] ?? "")) {
@@ -123,6 +124,12 @@ function listReader(type: CellType, readMember: CellReader, context: CellContext
     }
     return { L: members.flatMap((member) => (member.trim() === "" ? [] : readMember(member.trim()))) };
   };
+}
+
+/** A line break in the separator stands for that of any system. */
+function divide(cell: string, separator: string): string[] {
+  const unified = (text: string): string => (/[\r\n]/.test(separator) ? text.replace(/\r\n?/g, "\n") : text);
+  return unified(cell).split(unified(separator), MAX_ITEM_BYTES);
 }
 
 function likelySeparator(type: CellType, { decimalMark }: Input): RegExp {

@@ -1,27 +1,35 @@
 import type { SourceConfig } from "../../core/definition/config.ts";
 import { defineIndex } from "../../core/definition/definition.ts";
 import type { Stack } from "../../core/definition/stack.ts";
+import { quote } from "../../core/errors.ts";
 import { extract } from "../../core/format/content.ts";
 import { LATEST_FORMAT } from "../../core/format/formats.ts";
 import { putUnits } from "../../core/store/units.ts";
-import { type Item, itemToJson } from "../../core/values/attribute.ts";
+import type { Item } from "../../core/values/attribute.ts";
 import { valuesAt } from "../../core/values/paths.ts";
+import { Duplicates, type Keep, keyOf } from "./duplicates.ts";
+import type { Input } from "./input.ts";
+import { readItems } from "./read-items.ts";
 
-export interface FileSummary {
+export interface CheckedFile {
+  readonly rows: number;
+  /** Fewer than the rows if some share a key. */
   readonly items: number;
-  /** The write units that they take. */
+  /** About how many write units the items take. */
   readonly units: number;
   /** What can be written, but will not be found as the user may expect. */
   readonly warnings: readonly string[];
+  /** Reads the file again, and gives one item for each key. */
+  read(): AsyncIterable<Item>;
 }
 
-/** The first pass over a file, which keeps nothing but counts. */
+/** The first pass over a file, which keeps nothing but counts and hashes. */
 export async function firstPass(
-  items: AsyncIterable<Item>,
+  input: Input & { readonly duplicates?: Keep },
   stack: Stack,
   source: SourceConfig,
   report: (checked: number) => void,
-): Promise<FileSummary> {
+): Promise<CheckedFile> {
   const indexes = stack.config.indexes.filter((index) => index.source === source.name);
   const fields = indexes.flatMap((index) => index.fields);
   const layouts = indexes.map((index) => ({
@@ -33,9 +41,16 @@ export async function firstPass(
   let absent = fields.flatMap((field) => field.from);
   let count = 0;
   let units = 0;
+  let divided = false;
+  const onSplit = (): void => {
+    divided = true;
+  };
+  const read = (): ReturnType<typeof readItems> => readItems({ ...input, onSplit }, stack.config, source);
+  const duplicates = new Duplicates(source, input.duplicates);
 
-  for await (const item of items) {
+  for await (const { item } of read()) {
     report(++count);
+    duplicates.add(item);
     units += putUnits([item]);
     absent = absent.filter((path) => valuesAt(item, path).length === 0);
     const reported = layouts.flatMap((layout) => extract(layout, item).problems);
@@ -45,6 +60,7 @@ export async function firstPass(
       problems.set(problem, { rows: rows + 1, firstKey });
     }
   }
+  await duplicates.check(read);
 
   const warnings = [...problems].map(
     ([problem, { rows, firstKey }]) =>
@@ -52,9 +68,20 @@ export async function firstPass(
   );
   const names = [...new Set(absent.map((path) => path.join(".")))].join(", ");
   if (count > 0 && names) warnings.push(`No row has ${names}. If the file has another name for it, give --map.`);
-  return { items: count, units, warnings };
-}
-
-function keyOf(item: Item, { key }: SourceConfig): string {
-  return itemToJson(Object.fromEntries(key.map(({ name }) => [name, item[name] ?? { NULL: true }])));
+  if (count > 0 && input.split && !divided) {
+    const lists = fields.filter((field) => field.many).flatMap((field) => field.from.map((path) => path.join(".")));
+    const reason =
+      lists.length > 0
+        ? `It divides only the cells of ${[...new Set(lists)].join(", ")}.`
+        : `It divides only fields with many: true, and ${source.name} has none.`;
+    warnings.push(`--split ${quote(input.split)} matched no cell. ${reason}`);
+  }
+  const { items } = duplicates;
+  return {
+    rows: count,
+    items,
+    units: (units * items) / Math.max(1, count),
+    warnings,
+    read: () => duplicates.kept(read()),
+  };
 }

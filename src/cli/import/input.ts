@@ -20,6 +20,8 @@ export interface Input {
   readonly dateFormat?: string;
   /** Separates the values of a `many` field within a cell. */
   readonly split?: string;
+  /** Called for each cell that `split` divides. */
+  readonly onSplit?: () => void;
   /** Cells that stand for no value. */
   readonly missing?: readonly string[];
 }

@@ -1,5 +1,5 @@
 import type { Stats } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
+import { readdir, realpath, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { hasCode, messageOf } from "../../core/errors.ts";
 import type { Item } from "../../core/values/attribute.ts";
@@ -25,16 +25,26 @@ export async function partsOf(path: string): Promise<Part[]> {
   return [SUMMARY, FILES].includes(basename(path)) ? exportParts(dirname(path)) : [{ file: path, bytes: found.size }];
 }
 
-/** DynamoDB writes an export to PREFIX/AWSDynamoDB/ID, and a download may start at any of the three. */
-async function exportFolder(folder: string): Promise<string> {
-  if (await isExport(folder)) return folder;
-  const parent = (await find(join(folder, "AWSDynamoDB"))) ? join(folder, "AWSDynamoDB") : folder;
+/** DynamoDB writes an export to PREFIX/AWSDynamoDB/ID. The prefix has any depth, and a download may start anywhere. */
+async function exportFolder(top: string): Promise<string> {
   const exports: string[] = [];
-  for (const name of await readdir(parent).catch((error) => refuse(messageOf(error)))) {
-    if (await isExport(join(parent, name))) exports.push(join(parent, name));
+  for await (const folder of exportsUnder(top, new Set())) if (exports.push(folder) === 10) break;
+  if (exports.length > 1) refuse(`this folder has several exports. Give one of ${exports.join(", ")}.`);
+  return (
+    exports[0] ?? refuse(`this folder has no ${SUMMARY}, at any depth. Give a file, or the folder of an export to S3.`)
+  );
+}
+
+/** `seen` holds real paths, so that a link neither leads in a circle nor shows one export as two. */
+async function* exportsUnder(folder: string, seen: Set<string>): AsyncGenerator<string> {
+  const real = await realpath(folder).catch((error) => refuse(messageOf(error)));
+  if (seen.has(real)) return;
+  seen.add(real);
+  if (await isExport(folder)) return yield folder;
+  for (const entry of await readdir(folder, { withFileTypes: true }).catch((error) => refuse(messageOf(error)))) {
+    const path = join(folder, entry.name);
+    if (!entry.isFile() && (await find(path))?.isDirectory()) yield* exportsUnder(path, seen);
   }
-  if (exports.length > 1) refuse(`this folder has several exports. Give one of ${exports.slice(0, 10).join(", ")}.`);
-  return exports[0] ?? refuse(`this folder has no ${SUMMARY}. Give a file, or the folder of an export to S3.`);
 }
 
 async function isExport(folder: string): Promise<boolean> {

@@ -11,10 +11,17 @@ import { type Part, partsOf } from "./parts.ts";
 
 const JSON_FILE = /\.(json|jsonl|ndjson)(\.gz)?$/i;
 const CSV_OPTIONS = { delimiter: "--delimiter", decimalMark: "--decimal-mark", split: "--split", missing: "--missing" };
-const MAX_MISTAKES = 10;
+export const MAX_MISTAKES = 10;
+
+export interface PlacedItem {
+  readonly item: Item;
+  readonly file: string;
+  /** Such as "line 3". */
+  readonly place: string;
+}
 
 /** The items of a file that DynamoDB will take. If there are others, it ends by failing with the first few. */
-export async function* readItems(input: Input, config: Config, source: SourceConfig): AsyncGenerator<Item> {
+export async function* readItems(input: Input, config: Config, source: SourceConfig): AsyncGenerator<PlacedItem> {
   const { dateFormat } = input;
   const dates = declaredAttributes(config, source).flatMap(({ type, path }) => (type === "date" ? [path] : []));
   const read = (row: Row): Item =>
@@ -33,7 +40,7 @@ export async function* readItems(input: Input, config: Config, source: SourceCon
       file = part.file;
       for await (const row of rowsOf(part, input, config, source)) {
         try {
-          yield within(row.place, () => read(row));
+          yield { item: within(row.place, () => read(row)), file, place: row.place };
         } catch (error) {
           note(error);
         }

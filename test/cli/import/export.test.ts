@@ -1,10 +1,10 @@
-import { cpSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../support/cli.ts";
 import { typed } from "../../support/test-stack.ts";
-import { read, readPath } from "./files.ts";
+import { check, read, readPath } from "./files.ts";
 
 const ITEMS = ["p1", "p2", "p3"].map((product_id) => typed({ product_id, price: 1 }));
 const lines = (values) => values.map((value) => `${JSON.stringify(value)}\n`).join("");
@@ -14,9 +14,9 @@ describe("an export to S3", () => {
   const ID = "AWSDynamoDB/01700000000000-0a1b2c3d";
   const PARTS = { a: ITEMS.slice(0, 2), b: [], c: ITEMS.slice(2) };
 
-  function exported(summary = {}) {
+  function exported(summary = {}, prefix = "") {
     const root = scratchFolder();
-    const folder = join(root, ID);
+    const folder = join(root, prefix, ID);
     const write = (name, content) => writeFileSync(join(folder, name), content);
     mkdirSync(join(folder, "data"), { recursive: true });
     const files = Object.entries(PARTS).map(([name, items]) => {
@@ -35,6 +35,25 @@ describe("an export to S3", () => {
     for (const path of [folder, dirname(folder), root, ...manifests]) expect(await readPath(path)).toEqual(ITEMS);
     write("data/b.json.gz", "");
     expect(await readPath(folder)).toEqual(ITEMS);
+  });
+
+  test("is found under a prefix from every folder above, past other files and links", async () => {
+    const { root, folder } = exported({}, "backups/2024/products");
+    mkdirSync(join(root, "AWSDynamoDB"));
+    writeFileSync(join(root, "notes.txt"), "");
+    symlinkSync(root, join(root, "circle"), "junction");
+    symlinkSync(folder, join(root, "latest"), "junction");
+    for (const above of ["", "backups", "backups/2024", "backups/2024/products"]) {
+      expect(await readPath(join(root, above))).toEqual(ITEMS);
+    }
+    cpSync(folder, join(root, "older", ID), { recursive: true });
+    await expect(readPath(root)).rejects.toThrow(/several exports.*older/);
+  });
+
+  test("is refused if two parts have different items with one key", async () => {
+    const { root, write } = exported();
+    write("data/c.json.gz", part([typed({ product_id: "p2", price: 2 })]));
+    await expect(check(root)).rejects.toThrow(/c\.json\.gz: line 1: .*"p2"} is also on line 2 of .*a\.json\.gz/);
   });
 
   test.each([

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "yaml";
+import { firstPass } from "../../../src/cli/import/first-pass.ts";
 import { readItems } from "../../../src/cli/import/read-items.ts";
 import { findSource } from "../../../src/core/definition/config.ts";
 import { parseConfig } from "../../../src/core/definition/load.ts";
@@ -38,8 +39,14 @@ export function fileOf(name, content) {
   return file;
 }
 
-function itemsAt(file, { source = "products", map = {}, ...options } = {}) {
-  return readItems({ file, map: new Map(Object.entries(map)), ...options }, CONFIG, findSource(CONFIG, source));
+async function* itemsAt(file, { source = "products", map = {}, ...options } = {}) {
+  const input = { file, map: new Map(Object.entries(map)), ...options };
+  for await (const { item } of readItems(input, CONFIG, findSource(CONFIG, source))) yield item;
+}
+
+/** The first pass of an import. */
+export function check(file, { source = "products", ...options } = {}) {
+  return firstPass({ file, ...options }, { config: CONFIG, stage: "local" }, findSource(CONFIG, source), () => {});
 }
 
 export function itemsIn(name, content, options) {

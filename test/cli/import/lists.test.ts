@@ -1,11 +1,9 @@
 import { Settings } from "luxon";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { isoDate } from "../../../src/cli/import/dates.ts";
-import { firstPass } from "../../../src/cli/import/first-pass.ts";
-import { findSource } from "../../../src/core/definition/config.ts";
 import { optionsFor, sakuin } from "../../support/cli.ts";
 import { testStack, typed } from "../../support/test-stack.ts";
-import { CONFIG, fileOf, itemsIn, quoted, read } from "./files.ts";
+import { check, fileOf, quoted, read } from "./files.ts";
 
 const row = (column, text, options) => read("a.csv", quoted(["product_id", column], ["p1", text]), options);
 const dayFirst = { dateFormat: "d/M/yyyy" };
@@ -18,6 +16,8 @@ describe("cells with several values", () => {
     ["sizes", "24,5", [24.5], { decimalMark: "," }],
     ["sizes", '[24, "1,200"]', [24, 1200]],
     ["sizes", "24", [24]],
+    ["tags", "a\r\nb\rc\nd", ["a", "b", "c", "d"], { split: "\n" }],
+    ["tags", "a\nb", ["a", "b"], { split: "\r\n" }],
     ["sold_on", "2024-05-01, 2024年5月2日", ["2024-05-01", "2024年5月2日"], { split: "," }],
     ["sold_on", "1/2/2024;2024-05-01", ["2024-02-01", "2024-05-01"], { split: ";", ...dayFirst }],
     ["sold_on", '["1/2/2024"]', ["2024-02-01"], dayFirst],
@@ -56,9 +56,7 @@ test("--date-format takes a repeated hour for its first occurrence, in any seaso
 
 describe("warnings", () => {
   async function warningsOf(item) {
-    const items = itemsIn("a.json", JSON.stringify({ product_id: "p1", ...item }));
-    const stack = { config: CONFIG, stage: "local" };
-    return (await firstPass(items, stack, findSource(CONFIG, "products"), () => {})).warnings.join("\n");
+    return (await check(fileOf("a.json", JSON.stringify({ product_id: "p1", ...item })))).warnings.join("\n");
   }
 
   test("follow a path through a list", async () => {
@@ -68,11 +66,40 @@ describe("warnings", () => {
     expect(await warningsOf({ lines: [{ SKU: "A1" }] })).toMatch(/No row has .*lines\.sku/);
   });
 
+  test("name a --split that matched no cell of a many field", async () => {
+    const file = fileOf("a.csv", quoted(["product_id", "name", "tags"], ["p1", "a;b", "c|d"], ["p2", "", '["e;f"]']));
+    expect((await check(file, { split: ";" })).warnings).toContain(
+      '--split ";" matched no cell. It divides only the cells of tags, sizes, sold_on, lines.sku, lines.shipped_at.',
+    );
+    expect((await check(file, { split: "|" })).warnings.join()).not.toContain("--split");
+    const { warnings } = await check(fileOf("a.csv", "Id,hash\n1,AA==\n"), { source: "books", split: ";" });
+    expect(warnings).toEqual([expect.stringContaining("many: true, and books has none")]);
+  });
+
   test("say what the index will: lists and numbers are text, and a limit makes a value unusable", async () => {
     expect(await warningsOf({ name: ["outdoor", 7], code: 7, sizes: [1, 2] })).not.toContain("Field");
     const sizes = Array.from({ length: 1001 }, (_, n) => n);
     expect(await warningsOf({ sizes })).toContain("Field sizes: too many values");
   });
+});
+
+test.each([
+  ["\\n", "a, b\r\nc"],
+  ["\\t", "a, b\tc"],
+])("--split understands %s as a shell passes it", async (separator, cell) => {
+  const stack = await testStack(
+    {
+      sources: { products: { partitionKey: "id" } },
+      indexes: { products: { source: "products", fields: { tags: { type: "keyword", many: true } } } },
+    },
+    { build: false },
+  );
+  const file = fileOf("a.csv", quoted(["id", "tags"], ["p1", cell]));
+  const result = await sakuin(["import", "products", file, "--split", separator, ...optionsFor(stack)]);
+  expect(result.status, result.stderr).toBe(0);
+  expect(result.stderr).not.toContain("Warning");
+  const request = { table: stack.table("products"), consistent: true, segment: 0, segments: 1 };
+  expect((await stack.runtime.store.scan(request)).items).toEqual([typed({ id: "p1", tags: ["a, b", "c"] })]);
 });
 
 test("the index finds each imported value of a list", async () => {

@@ -8,12 +8,12 @@ import { dataFile, ownEmulator } from "../../data/shared-data.ts";
 import { optionsFor, sakuin } from "../../support/cli.ts";
 import { PRODUCTS } from "../../support/test-stack.ts";
 
-async function imported(document, source, file) {
+async function imported(document, source, file, ...options) {
   const endpoint = await ownEmulator();
   const client = new DynamoDBClient(connectionFor("local", endpoint));
   await createTables(client, { config: parseConfig(document), stage: "local" });
 
-  const result = await sakuin(["import", source, dataFile(file), ...optionsFor({ document, endpoint })]);
+  const result = await sakuin(["import", source, dataFile(file), ...options, ...optionsFor({ document, endpoint })]);
   expect(result.status, result.stderr).toBe(0);
   const items = [];
   for await (const page of paginateScan({ client }, { TableName: `sakuin-local-${source}` })) items.push(...page.Items);
@@ -35,7 +35,7 @@ test.each([
 });
 
 test("imports logins.csv by user, leaving each one's last login", async () => {
-  const items = await imported(logins({ partitionKey: "user_id" }), "users", "logins.csv");
+  const items = await imported(logins({ partitionKey: "user_id" }), "users", "logins.csv", "--duplicates", "last");
   expect(items).toHaveLength(23_570);
   expect(items.filter((item) => item.last_login_at.S < "1998-04-01")).toHaveLength(20_253);
 });

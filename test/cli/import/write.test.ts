@@ -9,7 +9,6 @@ import { optionsFor, sakuin } from "../../support/cli.ts";
 import { PRODUCTS, testStack, typed } from "../../support/test-stack.ts";
 import { fileOf, itemsIn } from "./files.ts";
 
-const KEY = [{ name: "product_id", type: "string" }];
 const rows = (count) => `product_id,price\n${Array.from({ length: count }, (_, n) => `p${n},${n}\n`).join("")}`;
 
 async function stored(stack) {
@@ -33,7 +32,7 @@ async function write(stack, items, put = (real, ...args) => real(...args), { sta
   };
   const runtime = stack.withStore({ put: timed }, { now: () => now, sleep });
   const pacer = pacerFor(runtime, { stage }, limits);
-  await writeItems(runtime, { table: stack.table("products"), key: KEY, pacer }, items, () => {});
+  await writeItems(runtime, { table: stack.table("products"), pacer }, items, () => {});
   return seconds;
 }
 
@@ -46,16 +45,6 @@ describe("writing", () => {
       await write(stack, itemsIn("a.csv", rows(count)));
       expect(await stored(stack)).toHaveLength(count);
     }
-  });
-
-  test("lets the later row win, though the earlier one is left unprocessed at first", async () => {
-    const stack = await emptyStack();
-    let refusals = 5;
-    await write(stack, itemsIn("a.csv", `${rows(200)}p0,1000\np1,2000\np1,3000\n`), (real, table, items) =>
-      items[0].price.N === "0" && refusals-- > 0 ? { unprocessed: items } : real(table, items),
-    );
-    const prices = Object.fromEntries((await stored(stack)).map((item) => [item.product_id.S, item.price.N]));
-    expect([prices.p0, prices.p1, prices.p2]).toEqual(["1000", "3000", "2"]);
   });
 
   test("fills a table that takes one item at a time and throttles in between", async () => {
@@ -147,7 +136,12 @@ describe("sakuin import", () => {
       "--json",
       ...optionsFor(stack),
     ]);
-    expect(JSON.parse(result.stdout)).toEqual({ source: "products", table: stack.table("products"), imported: 1 });
+    expect(JSON.parse(result.stdout)).toEqual({
+      source: "products",
+      table: stack.table("products"),
+      imported: 1,
+      items: 1,
+    });
     expect(result.stderr).toContain("No row has category, registered_at.");
     await stack.drain();
     expect(await stack.search("products", "price.gte=1200")).toEqual([
@@ -169,6 +163,21 @@ describe("sakuin import", () => {
     expect(result).toMatchObject({ status: 1, stdout: "" });
     expect(result.stderr).toMatch(/a\.csv: line 502: column "price": "ask".*\nNothing was written\./);
     expect(await stored(stack)).toEqual([]);
+  });
+
+  test("refuses rows that share a key and differ, until --duplicates says which to keep", async () => {
+    const stack = await testStack(PRODUCTS, { build: false });
+    const file = fileOf("a.csv", "product_id,name,price\nshirt,Shirt,10\nmug,Mug,5\nshirt,,12\n");
+    const run = (...options) => sakuin(["import", "products", file, ...options, ...optionsFor(stack)]);
+
+    const refused = await run();
+    expect(refused).toMatchObject({ status: 1, stdout: "" });
+    expect(refused.stderr).toMatch(/line 4: the key {"product_id":"shirt"} is also on line 2.*Nothing was written/s);
+    expect(await stored(stack)).toEqual([]);
+
+    const { stdout } = await run("--duplicates", "first");
+    expect(stdout).toBe(`Imported 3 rows into ${stack.table("products")} as 2 items.\n`);
+    expect(await stored(stack)).toContainEqual(typed({ product_id: "shirt", name: "Shirt", price: 10 }));
   });
 
   test("writes to another stage only with --yes, when there is no terminal", async () => {
