@@ -45,7 +45,7 @@ test("a sample is scaled to the table, and holds only what the index reads", asy
   const [part, whole] = await Promise.all([100, 1000].map((size) => takeSample(stack.runtime, definition, size)));
 
   expect(part).toMatchObject({ complete: false, tableRows: 300 });
-  expect(part.rows.length).toBeLessThan(120);
+  expect(part.rowsRead).toBeLessThan(120);
   expect(whole).toMatchObject({ complete: true, tableRows: 300 });
   expect(JSON.stringify(whole)).not.toContain("hunter2");
   const [guessed, exact] = [part, whole].map((sample) => estimate(definition, sample).backfill.writeUnits);

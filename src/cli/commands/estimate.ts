@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError } from "commander";
 import { findIndex } from "../../core/definition/config.ts";
 import { defineIndex } from "../../core/definition/definition.ts";
-import { DEFAULT_RATES } from "../../core/store/pacer.ts";
+import { DEFAULT_RATES, pacerFor } from "../../core/store/pacer.ts";
 import { type CommonOptions, command, openSession } from "../command.ts";
 import { type CarryEstimate, FILTERED_MATCHES, PAGE_HITS } from "../estimate/carry.ts";
 import { type ChangeEstimate, estimate, type Units } from "../estimate/estimate.ts";
-import { takeSample } from "../estimate/sample.ts";
+import type { ItemCount } from "../estimate/item-count.ts";
+import { type Sample, takeSample } from "../estimate/sample.ts";
 import { duration } from "../progress.ts";
 import { type Cell, counted, printJson, tableLines } from "../terminal.ts";
 
@@ -24,7 +25,9 @@ type Priced<T> = T & { readonly dollars: number };
 interface Report {
   readonly index: string;
   readonly items: number;
-  readonly sample: { readonly rows: number; readonly tableRows: number; readonly complete: boolean };
+  /** The totals are at least as rough as this. */
+  readonly itemsRange: Omit<ItemCount, "likely">;
+  readonly sample: { readonly rows: number } & Pick<Sample, "tableRows" | "complete" | "cutShort">;
   readonly changes: readonly Priced<ChangeEstimate>[];
   readonly carry: readonly CarryEstimate[];
   readonly backfill: Priced<Units>;
@@ -38,7 +41,7 @@ export const estimateCommand: Command = command(
   ["sakuin estimate", "sakuin estimate products --stage prod --write-price 0.715 --read-price 0.1425"],
 )
   .argument("[index]", "by default, every index")
-  .option("--sample <rows>", "about how many source rows to read for each index", parseSampleSize, 1000)
+  .option("--sample <rows>", "about how many source rows to read for each index", parseSampleSize, 5000)
   .option("--write-price <dollars>", "for a million write units", parsePrice, 0.625)
   .option("--read-price <dollars>", "for a million read units", parsePrice, 0.125)
   .option("--storage-price <dollars>", "for a gigabyte and a month", parsePrice, 0.25)
@@ -52,15 +55,22 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
     dollars: (units.writeUnits * writePrice + units.readUnits * readPrice) / MILLION,
   });
 
+  const pacer = pacerFor(runtime, stack);
   const reports: Report[] = [];
   for (const index of name === undefined ? stack.config.indexes : [findIndex(stack.config, name)]) {
     const definition = defineIndex(stack, index);
-    const sample = await takeSample(runtime, definition, options.sample);
+    const sample = await takeSample(runtime, definition, options.sample, pacer);
     const { items, changes, carry, backfill, sweep, storageBytes } = estimate(definition, sample);
     reports.push({
       index: index.name,
       items,
-      sample: { rows: sample.rows.length, tableRows: sample.tableRows, complete: sample.complete },
+      itemsRange: { low: sample.items.low, high: sample.items.high },
+      sample: {
+        rows: sample.rowsRead,
+        tableRows: sample.tableRows,
+        complete: sample.complete,
+        cutShort: sample.cutShort,
+      },
       changes: changes.map(priced),
       carry,
       backfill: priced(backfill),
@@ -77,19 +87,19 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
   console.log("A change to any other attribute costs no write units. Lambda and API Gateway are billed apart.");
 }
 
-function linesOf({ index, items, sample, changes, carry, backfill, sweep, storage }: Report): string[] {
-  if (changes.length === 0) return [`${index}: nothing to index in ${counted(sample.rows, "row")} read.`];
+function linesOf(report: Report): string[] {
+  const { index, sample, changes, carry, backfill, sweep, storage } = report;
+  if (changes.length === 0)
+    return [`${index}: nothing to index in ${counted(sample.rows, "row")} read.`, ...roughness(report)];
   const rows = changes.map(({ change, attribute, writeUnits, readUnits, dollars }) => [
     { text: attribute === undefined ? change : `${change} of ${attribute}` },
     figure(writeUnits),
     figure(readUnits),
     { text: money(dollars * MILLION), right: true },
   ]);
-  const extent = sample.complete
-    ? counted(items, "item")
-    : `about ${counted(items, "item")}, from ${counted(sample.rows, "row")} of ${figure(sample.tableRows).text} (DynamoDB's count, up to six hours old)`;
   return [
-    `${index}: ${extent}`,
+    `${index}: ${extent(report)}`,
+    ...roughness(report),
     ...tableLines(["Change", "Write units", "Read units", "A million of them"], rows),
     `Backfill: ${bulk(backfill)}`,
     `Sweep, once it is replaced: ${bulk(sweep)}`,
@@ -101,6 +111,25 @@ function linesOf({ index, items, sample, changes, carry, backfill, sweep, storag
       ),
     ),
   ];
+}
+
+function extent({ items, itemsRange, sample }: Report): string {
+  if (sample.complete) return counted(items, "item");
+  const read = counted(sample.rows, "row");
+  if (itemsRange.high === undefined) return `at least ${counted(items, "item")}, from ${read}`;
+  return `about ${counted(items, "item")}, from ${read} of ${figure(sample.tableRows).text} (DynamoDB's count, up to six hours old)`;
+}
+
+function roughness({ itemsRange: { low, high }, sample }: Report): string[] {
+  if (sample.complete) return [];
+  if (high === undefined) {
+    return [
+      "DynamoDB's count of the table is out of date, so the totals cover only the rows read. Raise --sample, or try again in six hours.",
+    ];
+  }
+  const range = `The table may have from ${figure(low).text} to ${counted(high, "item")}, and the totals are at least as rough.`;
+  const cause = sample.cutShort ? " Some partitions were too long to read to their ends." : "";
+  return [`${range}${cause} A larger --sample narrows this.`];
 }
 
 function bulk({ writeUnits, readUnits, dollars }: Priced<Units>): string {

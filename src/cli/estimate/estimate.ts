@@ -41,7 +41,7 @@ export interface Estimate {
 export function estimate(definition: Definition, sample: Sample): Estimate {
   const layout = { id: GENERATION, format: LATEST_FORMAT.version, definition };
   const sampled = itemsIn(layout, sample);
-  const items = Math.round((sample.tableRows * sampled.length) / Math.max(1, sample.rows.length));
+  const items = sample.items.likely;
 
   const meanOf = (changes: readonly Change[]): Units => ({
     writeUnits: mean(changes.map((change) => writeUnitsOf(layout, change))),

@@ -1,27 +1,83 @@
 import { attributesRead, type Definition } from "../../core/definition/definition.ts";
+import { meetsWhere } from "../../core/definition/where.ts";
+import type { Pacer } from "../../core/store/pacer.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
-import { sampleTable } from "../../core/store/sample.ts";
+import { partitionOf, sampleTable } from "../../core/store/sample.ts";
 import { type Item, itemBytes } from "../../core/values/attribute.ts";
+import { type ItemCount, scaleItems } from "./item-count.ts";
+
+/** To reach the ends of its partitions, a sample may grow to this many times its size. */
+const MAX_GROWTH = 10;
+/** Counting an item is cheap, but working out its entries is not. */
+const MAX_PRICED = 1000;
 
 export interface Sample {
-  /** Only the attributes that the index reads. The rows of a partition are together and in order. */
+  /** Rows that are items of the index, taken evenly from those read, with only the attributes that it reads. */
   readonly rows: readonly Item[];
-  /** Whether these are all of the table's rows. */
+  readonly rowsRead: number;
+  /** Whether all of the table's rows were read. */
   readonly complete: boolean;
+  /** Whether a partition was too long to read to its end. */
+  readonly cutShort: boolean;
   readonly tableRows: number;
+  /** How many items the index has for the whole table. */
+  readonly items: ItemCount;
   /** The mean size of a whole row, by which reading one is billed. */
   readonly rowBytes: number;
 }
 
-export async function takeSample(runtime: Runtime, definition: Definition, size: number): Promise<Sample> {
+export async function takeSample(
+  runtime: Runtime,
+  definition: Definition,
+  size: number,
+  pacer?: Pacer,
+): Promise<Sample> {
   const request = { table: definition.sourceTable, attributes: attributesRead(definition) };
-  const { sample: rows, complete, ...described } = await sampleTable(runtime, request, size);
+  await pacer?.share(request.table);
+  const options = { maxRows: MAX_GROWTH * size, pacer };
+  const { sample, complete, cutShort, ...described } = await sampleTable(
+    pacer?.paced(runtime) ?? runtime,
+    request,
+    size,
+    options,
+  );
+  const partitions = partitionsOf(sample, definition).map((rows) => ({ rows, items: itemsAmong(rows, definition) }));
+  const items = partitions.flatMap((partition) => partition.items);
+
   // The description can be hours old, and says 0 of a table that was filled since.
-  const sampledBytes = rows.reduce((sum, row) => sum + itemBytes(row), 0) / Math.max(1, rows.length);
+  const outdated = !complete && described.items <= sample.length;
+  const tableRows = complete ? sample.length : Math.max(sample.length, described.items);
+  const sizes = partitions.map((partition) => ({ rows: partition.rows.length, items: partition.items.length }));
+  const sampledBytes = sample.reduce((sum, row) => sum + itemBytes(row), 0) / Math.max(1, sample.length);
   return {
-    rows,
+    rows: thinned(items),
+    rowsRead: sample.length,
     complete,
-    tableRows: complete ? rows.length : Math.max(rows.length, described.items),
+    cutShort,
+    tableRows,
+    items: outdated ? { likely: items.length, low: items.length } : scaleItems(sizes, tableRows, cutShort),
     rowBytes: Math.max(sampledBytes, described.bytes / Math.max(1, described.items)),
   };
+}
+
+function partitionsOf(rows: readonly Item[], { key }: Definition): Item[][] {
+  const partitions = new Map<string, Item[]>();
+  for (const row of rows) {
+    const name = partitionOf(row, key);
+    const partition = partitions.get(name) ?? [];
+    partition.push(row);
+    partitions.set(name, partition);
+  }
+  return [...partitions.values()];
+}
+
+function itemsAmong(partition: readonly Item[], { where, latestPerPartition }: Definition): Item[] {
+  const selected = partition.filter((row) => meetsWhere(where, row));
+  return latestPerPartition ? selected.slice(-1) : selected;
+}
+
+/** Steps of the golden ratio spread evenly. Taking every nth item could fall in step with the partitions. */
+function thinned(items: readonly Item[]): Item[] {
+  const step = (Math.sqrt(5) - 1) / 2;
+  return items.filter((_, place) => (place * step) % 1 < MAX_PRICED / items.length);
 }

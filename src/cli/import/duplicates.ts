@@ -39,7 +39,7 @@ export class Duplicates {
     if (earlier && !earlier.same && ++this.#conflicts <= MAX_MISTAKES) this.#pairs.push([earlier.row, row]);
   }
 
-  /** Refuses a file that would lose a row without leave. Only hashes were kept, so it reads the rows again to name them. */
+  /** Refuses different rows with one key, unless told which to keep. It reads them again, having only their hashes. */
   async check(read: () => AsyncIterable<PlacedItem>): Promise<void> {
     if (this.#keep || this.#conflicts === 0) return;
     const wanted = new Set(this.#pairs.flat());

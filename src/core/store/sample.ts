@@ -1,5 +1,6 @@
 import pMap from "p-map";
-import type { Item } from "../values/attribute.ts";
+import { type Item, toJson } from "../values/attribute.ts";
+import type { Pacer } from "./pacer.ts";
 import { retry } from "./retry.ts";
 import type { System } from "./runtime.ts";
 import type { ReadRequest, Store, TableDescription } from "./store.ts";
@@ -14,36 +15,75 @@ export interface SampledTable extends TableDescription {
   readonly sample: readonly Item[];
   /** Whether the sample holds every row. */
   readonly complete: boolean;
+  /** Whether it may have only the first rows of some partition. */
+  readonly cutShort: boolean;
 }
 
-/** Reads about `size` rows from all over a table, and writes nothing. */
+export interface SampleOptions {
+  /** How far the sample may grow so that it ends with whole partitions. By default it does not grow. */
+  readonly maxRows?: number;
+  /** Waited for before each page. */
+  readonly pacer?: Pacer;
+}
+
+interface Segment {
+  readonly segment: number;
+  readonly rows: Item[];
+  after?: Item;
+}
+
+/**
+ * Reads about `size` rows from all over a table, and writes nothing. A Scan meets partitions in the order of a hash,
+ * which is as good as random, but the rows of each in the order of their sort key, which often begins with the kind of
+ * row. So only whole partitions stand for the table.
+ */
 export async function sampleTable(
   runtime: System & { readonly store: Store },
   { table, attributes }: Omit<ReadRequest, "consistent">,
   size: number,
+  { maxRows = size, pacer }: SampleOptions = {},
 ): Promise<SampledTable> {
   const description = await retry(runtime, () => runtime.store.describe(table));
   const request = { table, attributes, consistent: false, segments: SEGMENTS };
-  const segments = Array.from({ length: SEGMENTS }, (_, segment) => ({
-    segment,
-    rows: [] as Item[],
-    after: undefined as Item | undefined,
-  }));
+  const segments = Array.from({ length: SEGMENTS }, (_, segment): Segment => ({ segment, rows: [] }));
+  let count = 0;
+  const read = async (part: Segment, limit: number): Promise<void> => {
+    const { segment, after } = part;
+    await pacer?.wait();
+    const page = await retry(runtime, () => runtime.store.scan({ ...request, segment, limit, after }));
+    for (const row of page.items) part.rows.push(row);
+    part.after = page.next;
+    count += page.items.length;
+  };
 
   // What an empty or short segment leaves of its share goes to the others in the next round.
   let open = segments;
-  for (let wanted = size; wanted > 0 && open.length > 0; ) {
-    const limit = Math.ceil(wanted / open.length);
-    const read = async (part: (typeof segments)[number]): Promise<void> => {
-      const { segment, after } = part;
-      const page = await retry(runtime, () => runtime.store.scan({ ...request, segment, limit, after }));
-      for (const row of page.items) part.rows.push(row);
-      part.after = page.next;
-      wanted -= page.items.length;
-    };
-    await pMap(open, read, { concurrency: CONCURRENT_SEGMENTS });
+  while (count < size && open.length > 0) {
+    const limit = Math.ceil((size - count) / open.length);
+    await pMap(open, (part) => read(part, limit), { concurrency: CONCURRENT_SEGMENTS });
     open = open.filter(({ after }) => after);
   }
 
-  return { ...description, name: table, sample: segments.flatMap((part) => part.rows), complete: open.length === 0 };
+  const { key } = description;
+  let cutShort = false;
+  // Without a sort key, each row is a whole partition. With one, each segment goes on to the end of its last.
+  for (const part of key.length > 1 ? open : []) {
+    const { rows } = part;
+    const last = partitionOf(rows.at(-1), key);
+    const inLast = (row: Item | undefined): boolean => partitionOf(row, key) === last;
+    for (let limit = 16; part.after && inLast(rows.at(-1)) && count < maxRows; limit *= 2) {
+      await read(part, Math.min(limit, maxRows - count));
+    }
+    if (!part.after) continue;
+    if (inLast(rows.at(-1))) cutShort = true;
+    else rows.length = rows.findLastIndex(inLast) + 1;
+  }
+  const complete = segments.every(({ after }) => !after);
+
+  return { ...description, name: table, sample: segments.flatMap((part) => part.rows), complete, cutShort };
+}
+
+/** Equal for the rows of one partition. */
+export function partitionOf(row: Item | undefined, [partitionKey]: TableDescription["key"]): string {
+  return toJson(row?.[partitionKey?.name ?? ""] ?? { NULL: true });
 }
