@@ -1,4 +1,4 @@
-import { App, Stack } from "aws-cdk-lib";
+import { App, NestedStack, Stack } from "aws-cdk-lib";
 import { Table, TableV2 } from "aws-cdk-lib/aws-dynamodb";
 import { expect, test } from "vitest";
 import { adoptTables } from "../../src/aws/cdk/tables.ts";
@@ -55,4 +55,30 @@ test("a table in another account or Region is refused, and a replica in the stac
   expect(() => adopt(global, "a")).toThrow("is in region us-east-1");
   const replica = (stack) => global(stack).replica(stack.region);
   for (const tableIn of [at("ap-northeast-1:111111111111"), replica]) expect(adopt(tableIn, "a").given.size).toBe(1);
+});
+
+/** What the lookup is told of the stream of a table that `tableIn` makes from the application's stack and Sakuin's. */
+function declaredStream(tableIn, homeIn = (data) => new Stack(data.node.scope, "Search", { env: data.env })) {
+  const data = newStack();
+  const home = homeIn(data);
+  const config = parseConfig({
+    sources: { a: { partitionKey: "id" } },
+    indexes: { a: { source: "a", fields: { name: "text" } } },
+  });
+  const [[, lookup]] = streamLookups(adoptTables(home, { config, stage: "prod" }, { a: tableIn(data, home) }));
+  return home.resolve(lookup.DeclaredStream);
+}
+
+test("the stream of a table in another stack is not referred to, since an export in use cannot change", () => {
+  const v2 = (stack) => new TableV2(stack, "T", { partitionKey, dynamoStream: "NEW_IMAGE" });
+  const nested = (stack) => ownTable(new NestedStack(stack, "Data"));
+  const imported = (data, home) => {
+    const { tableName, tableStreamArn } = ownTable(data);
+    return Table.fromTableAttributes(home, "T", { tableName, tableStreamArn });
+  };
+  const found = [ownTable, v2, nested, imported].map((tableIn) => declaredStream(tableIn));
+  expect(found).toEqual(["KEYS_ONLY", "NEW_IMAGE", "KEYS_ONLY", undefined]);
+  for (const homeIn of [(data) => data, (data) => new NestedStack(data, "Search")]) {
+    expect(declaredStream(ownTable, homeIn)).toEqual({ "Fn::GetAtt": [expect.any(String), "StreamArn"] });
+  }
 });

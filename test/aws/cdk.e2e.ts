@@ -52,7 +52,7 @@ test("takes tables of every kind from another stack, and grants to that stack's 
   ]);
   const imported = { "Fn::ImportValue": expect.any(String) };
   expect(lookups.map(({ Table, DeclaredStream }) => [Table, DeclaredStream])).toEqual([
-    [{ "Fn::Join": ["", [imported]] }, imported],
+    [{ "Fn::Join": ["", [imported]] }, "NEW_AND_OLD_IMAGES"],
     ["legacy", undefined],
   ]);
   const names = ofType(template, "AWS::DynamoDB::Table").map(({ TableName }) => TableName);
@@ -71,6 +71,7 @@ test("takes tables of every kind from another stack, and grants to that stack's 
   expect(JSON.stringify(template)).not.toContain("${Token");
 
   const dataTemplate = templateOf(data);
+  expect(JSON.stringify(dataTemplate.Outputs)).not.toContain("StreamArn");
   const [policy] = ofType(dataTemplate, "AWS::IAM::Policy");
   const [{ id }] = ofType(dataTemplate, "AWS::DynamoDB::GlobalTable");
   expect(resolve(statementsOf(policy)).flatMap(({ Resource }) => Resource)).toContain(

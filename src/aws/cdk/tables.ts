@@ -1,4 +1,4 @@
-import { ArnFormat, Stack as CdkStack, Token } from "aws-cdk-lib";
+import { ArnFormat, Stack as CdkStack, Reference, Token, Tokenization } from "aws-cdk-lib";
 import { CfnGlobalTable, CfnTable } from "aws-cdk-lib/aws-dynamodb";
 import type { IConstruct } from "constructs";
 import { findSource, SCALAR_TYPES, type SourceConfig } from "../../core/definition/config.ts";
@@ -41,7 +41,7 @@ export function adoptTables(
     if (!indexed.includes(source)) continue;
     checkPlace(home, table);
     checkTable(source, table);
-    given.set(alias, { name: nameOf(table), declaredStream: table.tableStreamArn });
+    given.set(alias, { name: nameOf(table), declaredStream: declaredStreamOf(home, table) });
   }
   return { stack: withTables(declared, ({ name }) => standIns.get(name)), given };
 }
@@ -72,6 +72,23 @@ function checkPlace(home: CdkStack, table: SourceTable): void {
 /** The template takes a string for a name that it knows, and puts that where CloudFormation allows no reference. */
 function nameOf({ tableName }: SourceTable): Value {
   return Token.isUnresolved(tableName) ? join("", [tableName]) : tableName;
+}
+
+/**
+ * A value that changes when the table gets a new stream. A reference to its ARN would be an export unless both stacks
+ * are deployed as one, and CloudFormation lets no export change while it is in use. The stream's settings then stand in.
+ */
+function declaredStreamOf(home: CdkStack, table: SourceTable): Value | undefined {
+  const { tableStreamArn: arn } = table;
+  if (!Token.isUnresolved(arn)) return arn;
+  const token = Tokenization.reverse(arn, { failConcat: false });
+  if (Reference.isReference(token) && rootOf(CdkStack.of(token.target)) === rootOf(home)) return arn;
+  const settings = CdkStack.of(table).resolve(resourceOf(table)?.streamSpecification);
+  return typeof settings?.streamViewType === "string" ? settings.streamViewType : undefined;
+}
+
+function rootOf(stack: CdkStack): CdkStack {
+  return stack.nestedStackParent ? rootOf(stack.nestedStackParent) : stack;
 }
 
 /** An imported table has none. */

@@ -15,7 +15,7 @@ export interface Deployment {
 
 export interface GivenTable {
   readonly name: Value;
-  /** The stream as the table's owner knows it, which can be out of date. A change to it has the stream looked up again. */
+  /** What the table's owner knows of the stream, which can be out of date. A change has the stream looked up again. */
   readonly declaredStream?: Value;
 }
 
