@@ -6,13 +6,17 @@ import { ofType, statementsOf } from "./templates.ts";
 /** A DependsOn that a Ref already implies. */
 const REDUNDANT_DEPENDENCY = "W3005";
 
-/** What must hold of a package, whichever tool made it. */
-export async function expectSound({ file, template, zips }) {
+export function expectValid(file) {
   const engine = new CompositeEngine();
   const { diagnostics } = engine.validateTemplate(new TemplateFile(file));
   engine.free();
   const faults = diagnostics.filter(({ severity, ruleId }) => severity !== "INFO" && ruleId !== REDUNDANT_DEPENDENCY);
   expect(faults.map(({ ruleId, message }) => `${ruleId} ${message}`)).toEqual([]);
+}
+
+/** What must hold of a package, whichever tool made it. */
+export async function expectSound({ file, template, zips }) {
+  expectValid(file);
 
   // Only the CDK application's own table and roles may come later.
   const [targets] = ofType(template, "Custom::SetTargets");

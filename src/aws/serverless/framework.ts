@@ -1,3 +1,4 @@
+import type { Resource } from "../template/cloudformation.ts";
 import type { Template } from "../template/template.ts";
 
 /** The parts of the framework that the plugin uses. */
@@ -8,9 +9,11 @@ export interface Serverless {
     readonly service: string;
     readonly package?: Packaging;
     readonly functions: Record<string, DeclaredFunction>;
+    /** Merged into the template last. Each property in `extensions` replaces the generated one whole. */
+    readonly resources?: Partial<Record<"Resources" | "extensions", Record<string, Partial<Resource> | undefined>>>;
     readonly provider: {
       readonly runtime?: string;
-      httpApi?: object;
+      httpApi?: { readonly id?: unknown; readonly cors?: unknown };
       stackParameters?: readonly { readonly ParameterKey: string; readonly ParameterValue: string }[];
       readonly compiledCloudFormationTemplate: Template & { Parameters?: Record<string, object> };
     };
@@ -30,7 +33,7 @@ export interface DeclaredFunction {
   /** The framework fills it in when it compiles the function. */
   readonly timeout: number;
   readonly environment?: object;
-  readonly events: readonly object[];
+  readonly events: readonly { readonly httpApi?: unknown; readonly schedule?: unknown }[];
   package?: Packaging;
 }
 

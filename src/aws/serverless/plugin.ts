@@ -3,16 +3,15 @@ import { join } from "node:path";
 import { loadConfig } from "../../core/definition/load.ts";
 import type { Stack } from "../../core/definition/stack.ts";
 import { SakuinError } from "../../core/errors.ts";
-import { IAM_PATHS } from "../api/routes.ts";
-import { corsOf, throttled } from "../template/api.ts";
 import { bundleHandler } from "../template/bundle.ts";
-import { type Resource, type Resources, ref } from "../template/cloudformation.ts";
+import { ref } from "../template/cloudformation.ts";
 import { checkDeployable } from "../template/deployable.ts";
 import { REVISION_PARAMETER, type Release } from "../template/deployment.ts";
 import { functionSpec, functionsOf } from "../template/functions.ts";
-import { API_STAGE, FUNCTION_NAMES, functionId, roleId } from "../template/ids.ts";
+import { FUNCTION_NAMES, functionId, roleId } from "../template/ids.ts";
 import { templateOf } from "../template/template.ts";
 import type { CommandOptions, DeclaredFunction, Serverless } from "./framework.ts";
+import { type ApiUse, apiUseOf, completeApi, routeEvents } from "./http-api.ts";
 
 const REVISION = "SakuinRevision";
 /** What a function in another language than JavaScript has no use for. */
@@ -28,6 +27,7 @@ export default class SakuinPlugin {
   readonly #options: CommandOptions;
   #loaded?: Stack;
   #releaseId = "";
+  #apiUse: ApiUse = "alone";
 
   constructor(serverless: Serverless, options: CommandOptions) {
     this.#serverless = serverless;
@@ -68,7 +68,7 @@ export default class SakuinPlugin {
   }
 
   #completeFunctions(): void {
-    const { service, functions, provider } = this.#serverless.service;
+    const { service, functions } = this.#serverless.service;
     const stack = this.#stack;
     checkDeployable({ stack });
     if (service !== stack.config.service) {
@@ -76,7 +76,8 @@ export default class SakuinPlugin {
       throw new SakuinError("config.invalid", `${message} Give both the same name.`);
     }
 
-    const routes = IAM_PATHS.map((path) => ({ httpApi: { method: "GET", path, authorizer: { type: "aws_iam" } } }));
+    this.#apiUse = apiUseOf(this.#serverless.service, stack.config);
+    const routes = routeEvents(this.#serverless.service);
     const needed = functionsOf(stack.config);
     for (const name of FUNCTION_NAMES) if (!needed.includes(name)) delete functions[name];
     for (const name of needed) {
@@ -90,19 +91,6 @@ export default class SakuinPlugin {
         ...(recursiveLoop && { recursiveLoop }),
       });
     }
-
-    const cors = corsOf(stack.config);
-    if (!cors) return;
-    const { AllowOrigins, AllowMethods, AllowHeaders, MaxAge } = cors;
-    provider.httpApi = {
-      ...provider.httpApi,
-      cors: {
-        allowedOrigins: AllowOrigins,
-        allowedMethods: AllowMethods,
-        allowedHeaders: AllowHeaders,
-        maxAge: MaxAge,
-      },
-    };
   }
 
   #bundleAll(): void {
@@ -138,16 +126,18 @@ export default class SakuinPlugin {
   /** The `resources` of serverless.yml are merged in afterwards, and so can change any of this. */
   #completeTemplate(): void {
     const compiled = this.#serverless.service.provider.compiledCloudFormationTemplate;
-    const own: Resources = { ...compiled.Resources, [API_STAGE]: throttled(compiled.Resources[API_STAGE] as Resource) };
+    const own = compiled.Resources;
     const sizes = {
       build: { timeout: this.#declared("build").timeout },
       heal: { timeout: this.#declared("heal").timeout },
     };
     const code: Release["code"] = (name) => own[functionId(name)]?.Properties.Code as ReturnType<Release["code"]>;
     const release = { id: this.#releaseId, revision: ref(REVISION), code };
-    const { Resources, Outputs } = templateOf({ stack: this.#stack, sizes }, release, own);
+    const deployment = { stack: this.#stack, sizes };
+    const api = completeApi(this.#serverless.service, deployment, this.#apiUse);
+    const { Resources, Outputs } = templateOf(deployment, release, { ...own, ...api.Resources });
     Object.assign(compiled.Resources, Resources);
-    Object.assign(compiled.Outputs, Outputs);
+    Object.assign(compiled.Outputs, Outputs, api.Outputs);
     compiled.Parameters = { ...compiled.Parameters, [REVISION]: REVISION_PARAMETER };
   }
 

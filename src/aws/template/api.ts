@@ -1,17 +1,15 @@
-import type { Config } from "../../core/definition/config.ts";
 import { actionPaths, IAM_PATHS, indexesFor, SIGNED_IN_PREFIX } from "../api/routes.ts";
 import { stackName } from "../lambda/contract.ts";
+import { corsOf } from "../lambda/cors.ts";
 import { arn, getAtt, type Intrinsic, join, logicalId, type Resource, type Resources, ref } from "./cloudformation.ts";
 import type { Deployment } from "./deployment.ts";
 import { invokePermission } from "./functions.ts";
 import { API, API_AUTHORIZER, API_INTEGRATION, API_PERMISSION, API_STAGE, functionId, iamRouteId } from "./ids.ts";
 
 /** Requests a second, for each public or signed-in route: strangers can sign up too. */
-const OPEN_THROTTLE = { ThrottlingRateLimit: 50, ThrottlingBurstLimit: 100 };
+export const OPEN_THROTTLE = { ThrottlingRateLimit: 50, ThrottlingBurstLimit: 100 };
 /** The account quota in the Regions where it is lowest. */
-const IAM_THROTTLE = { ThrottlingRateLimit: 2500, ThrottlingBurstLimit: 1250 };
-/** Those of a signed request. A JWT travels in the first. */
-const CORS_HEADERS = ["authorization", "content-type", "x-amz-content-sha256", "x-amz-date", "x-amz-security-token"];
+export const IAM_THROTTLE = { ThrottlingRateLimit: 2500, ThrottlingBurstLimit: 1250 };
 
 export const API_URL: Intrinsic = join("", [
   "https://",
@@ -21,18 +19,6 @@ export const API_URL: Intrinsic = join("", [
   ".",
   ref("AWS::URLSuffix"),
 ]);
-
-export interface Cors {
-  readonly AllowOrigins: readonly string[];
-  readonly AllowMethods: readonly string[];
-  readonly AllowHeaders: readonly string[];
-  readonly MaxAge: number;
-}
-
-export function corsOf({ cors }: Config): Cors | undefined {
-  if (cors.length === 0) return undefined;
-  return { AllowOrigins: cors, AllowMethods: ["GET"], AllowHeaders: CORS_HEADERS, MaxAge: 3600 };
-}
 
 /** The issuer whose tokens the signed-in routes take, if sakuin.yml or the adapter names one. */
 export function authOf({ stack, auth }: Deployment): Deployment["auth"] {
@@ -126,10 +112,10 @@ function signedInRoutes(deployment: Deployment): Resources {
   };
 }
 
-function route(path: string, authorization: object): Resource {
+export function route(path: string, authorization: object, method = "GET"): Resource {
   const Target = join("/", ["integrations", ref(API_INTEGRATION)]);
   return {
     Type: "AWS::ApiGatewayV2::Route",
-    Properties: { ApiId: ref(API), RouteKey: `GET ${path}`, ...authorization, Target },
+    Properties: { ApiId: ref(API), RouteKey: `${method} ${path}`, ...authorization, Target },
   };
 }

@@ -31,6 +31,8 @@ const READ = ["BatchGetItem", "Query"];
 /** IAM grants a transaction by its parts. */
 const WRITE = ["PutItem", "DeleteItem"];
 const CONSUME = ["ReceiveMessage", "DeleteMessage", "GetQueueAttributes"];
+/** The API may hold routes of the application's too, which Sakuin's policy must not open. */
+const API_PATHS = ["/indexes", "/indexes/*", "/openapi.json"];
 
 // Every source may be queried, since a latestPerPartition generation can outlive that option in sakuin.yml.
 const GRANTS: Record<FunctionName, Grants> = {
@@ -125,7 +127,13 @@ export function callerPolicies(deployment: Deployment): Resources {
     [READ_POLICY]: policy("Search every index with Sakuin's typed client", clientStatements(deployment, "search")),
     // It names the most tables, and a stack that is too large for it alone must still deploy.
     ...(fits(refresh) && { [REFRESH_POLICY]: refresh }),
-    [API_POLICY]: policy("Call Sakuin's HTTP API", [allow("execute-api", ["Invoke"], [apiArn("/*/GET/*")])]),
+    [API_POLICY]: policy("Call Sakuin's HTTP API", [
+      allow(
+        "execute-api",
+        ["Invoke"],
+        API_PATHS.map((path) => apiArn(`/*/GET${path}`)),
+      ),
+    ]),
   };
 }
 
