@@ -142,7 +142,15 @@ test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each with
   await cloud.work("Build");
   expect((await get("/indexes/logins/item", "user=ann")).item.at).toBe("2024-08-01");
 
-  // A second deploy adds a field and drops an index. Its jobs are lost, and the watch function makes new ones.
+  // A deploy that adds a field and drops an index is rolled back, late enough for any build to have finished.
+  expect(await cloud.update(second, { ProductsTableName: PRODUCTS })).toBeUndefined();
+  await cloud.work("Build");
+  expect(await cloud.rollBack(first, { ProductsTableName: PRODUCTS })).toBeUndefined();
+  expect(await find("name.contains=抹茶")).toEqual(["p0"]);
+  expect((await get("/indexes/logins/item", "user=ann")).item.at).toBe("2024-08-01");
+  expect(await cloud.work("Build")).toBe(0);
+
+  // The same deploy then succeeds. Its jobs are lost, and the watch function makes new ones.
   const policies = ["Read", "Refresh"].map((use) => cloud.holding(use).credentials.accessKeyId);
   const holders = [...ofType(first.template, "AWS::IAM::Role").map(({ id }) => id), ...policies];
   const granted = Object.fromEntries(holders.map((id) => [id, cloud.grants(id)]));

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
@@ -34,6 +35,8 @@ export class Cloud {
   callers = {};
   controlPlane = new ControlPlane((name, event) => this.invoke(name.split("-").at(-1), event));
   #deployed = {};
+  /** What the custom resources were before the update in progress gave them new physical ids. */
+  #replaced = [];
   #workers = new Map();
   #shards = new Map();
 
@@ -57,7 +60,35 @@ export class Cloud {
   }
 
   /** Gives the reason if a custom resource stopped the deploy. `values` has parameters, and a name for an `unnamed` table. */
-  async deploy({ template, zips }, values = {}) {
+  async deploy(packaged, values = {}) {
+    return (await this.update(packaged, values)) ?? this.#cleanUp(this.#replaced.splice(0));
+  }
+
+  /** After `update`, as when some other resource fails. A replaced resource gets no request: its successor is deleted. */
+  async rollBack(packaged, values = {}) {
+    const successors = this.#replaced.map(({ LogicalResourceId }) => this.#current(LogicalResourceId));
+    for (const { LogicalResourceId: id, PhysicalResourceId, ResourceProperties } of this.#replaced.splice(0)) {
+      [this.#values[id], this.#deployed[id]] = [PhysicalResourceId, ResourceProperties];
+    }
+    this.controlPlane.stackStatus = "UPDATE_ROLLBACK_IN_PROGRESS";
+    const reason = (await this.update(packaged, values)) ?? (await this.#cleanUp(successors));
+    this.controlPlane.stackStatus = "UPDATE_IN_PROGRESS";
+    return reason;
+  }
+
+  async #cleanUp(resources) {
+    for (const resource of resources) {
+      const { Status, Reason } = await this.#ask({ RequestType: "Delete", ...resource });
+      if (Status !== "SUCCESS") return Reason;
+    }
+  }
+
+  #current(id) {
+    return { LogicalResourceId: id, PhysicalResourceId: this.#values[id], ResourceProperties: this.#deployed[id] };
+  }
+
+  /** A deploy up to its cleanup phase. */
+  async update({ template, zips }, values = {}) {
     await this.#stopFunctions();
     Object.assign(this, { template, zips });
     Object.assign(this.#values, defaultsOf(template), values);
@@ -74,6 +105,7 @@ export class Cloud {
       const update = old && { RequestType: "Update", PhysicalResourceId: this.#values[id], OldResourceProperties: old };
       const answer = await this.#ask({ RequestType: "Create", LogicalResourceId: id, ResourceProperties, ...update });
       if (answer.Status !== "SUCCESS") return answer.Reason;
+      if (old && answer.PhysicalResourceId !== this.#values[id]) this.#replaced.push(this.#current(id));
       this.#values[id] = answer.PhysicalResourceId;
       this.#deployed[id] = ResourceProperties;
     }
@@ -229,7 +261,7 @@ export class Cloud {
       answers.push(await json(incoming));
       response.end();
     });
-    await this.invoke("Deploy", { ...request, StackId: "stack", RequestId: "request", ResponseURL: bucket.url });
+    await this.invoke("Deploy", { ...request, StackId: "stack", RequestId: randomUUID(), ResponseURL: bucket.url });
     bucket.close();
     return answers[0];
   }

@@ -1,12 +1,13 @@
 import { EventEmitter, once } from "node:events";
 import { json } from "node:stream/consumers";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { customResource } from "../../src/aws/lambda/custom-resource.ts";
 import { deployHandler } from "../../src/aws/lambda/deploy.ts";
 import { readCatalogs } from "../../src/core/catalog/catalog-table.ts";
 import { parseConfig } from "../../src/core/definition/load.ts";
 import { SakuinError } from "../../src/core/errors.ts";
 import { watch } from "../../src/core/maintain/watch.ts";
+import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { SILENT } from "../../src/core/store/runtime.ts";
 import { deployRelease } from "../simulation/released.ts";
 import { PRODUCTS, testStack } from "../support/test-stack.ts";
@@ -15,6 +16,9 @@ import { listen } from "./project.ts";
 
 const BARE = { now: Date.now, log: SILENT };
 const IDS = { StackId: "stack", RequestId: "request", LogicalResourceId: "Step" };
+const inState =
+  (StackStatus, DisableRollback = false) =>
+  async () => ({ StackStatus, DisableRollback });
 
 /** Gives what the handler put at the response URL, which first answers with each of `refusals`. */
 async function ask(handler, request, { milliseconds = 180_000, refusals = [] } = {}) {
@@ -29,8 +33,8 @@ async function ask(handler, request, { milliseconds = 180_000, refusals = [] } =
   return answers.at(-1);
 }
 
-test("Delete succeeds without doing anything, and a refused answer is sent again", async () => {
-  const handler = customResource(BARE, () => Promise.reject(new Error("ran")));
+test("a refused answer is sent again", async () => {
+  const handler = customResource(BARE, async () => undefined);
   const refusals = [503, 200];
   const answer = await ask(handler, { RequestType: "Delete", PhysicalResourceId: "old" }, { refusals });
   expect(answer).toMatchObject({ ...IDS, method: "PUT", Status: "SUCCESS", PhysicalResourceId: "old" });
@@ -58,17 +62,17 @@ test("a wrong key stops a deploy with the fix, but not its rollback", async () =
     Table: stack.table("products"),
     Key: JSON.stringify([{ name: "product_id", type: "number" }]),
   };
-  const update = (statusOf) =>
-    ask(deployHandler(runtime, queue, statusOf), {
+  const update = (describeStack) =>
+    ask(deployHandler(runtime, stack.stack, queue, describeStack), {
       RequestType: "Update",
       PhysicalResourceId: "stream",
       ResourceProperties,
     });
-  for (const statusOf of [async () => "UPDATE_IN_PROGRESS", () => Promise.reject(new Error("denied"))]) {
-    const { Status, Reason } = await update(statusOf);
+  for (const describeStack of [inState("UPDATE_IN_PROGRESS"), () => Promise.reject(new Error("denied"))]) {
+    const { Status, Reason } = await update(describeStack);
     expect([Status, Reason]).toEqual(["FAILED", expect.stringContaining("Correct partitionKey and sortKey")]);
   }
-  const answer = await update(async () => "UPDATE_ROLLBACK_IN_PROGRESS");
+  const answer = await update(inState("UPDATE_ROLLBACK_IN_PROGRESS"));
   expect(answer).toMatchObject({ Status: "SUCCESS", PhysicalResourceId: "stream" });
 });
 
@@ -97,7 +101,7 @@ test("targets follow a deploy and its rollback, once the role works and the stre
   const deploy = (document, attached = streamArn) => {
     const Stack = JSON.stringify({ config: parseConfig(document), stage: "local" });
     const ResourceProperties = { Step: "SetTargets", Stack, Streams: { [table]: attached } };
-    return ask(deployHandler(runtime, queue), { ResourceProperties });
+    return ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties });
   };
   const states = async () => (await readCatalogs(runtime))[0].generations.map(({ state }) => state);
 
@@ -128,7 +132,7 @@ test("a step that ran out of time changes no target when it wakes", async () => 
   });
 
   const ResourceProperties = { Step: "SetTargets", Stack, Streams: {} };
-  const answer = await ask(deployHandler(runtime, queue), { ResourceProperties }, { milliseconds: 510 });
+  const answer = await ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties }, { milliseconds: 510 });
   expect(answer.Reason).toContain("Time ran out");
   thaw.emit("thaw");
   await ended;
@@ -142,7 +146,9 @@ test("a deploy of this release upgrades a format 1 index, and sweeps it, with no
   await stack.build();
   const { runtime, queue, count, clock, work } = harness(stack);
   const ResourceProperties = { Step: "SetTargets", Stack: JSON.stringify(stack.stack), Streams: {} };
-  expect(await ask(deployHandler(runtime, queue), { ResourceProperties })).toMatchObject({ Status: "SUCCESS" });
+  expect(await ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties })).toMatchObject({
+    Status: "SUCCESS",
+  });
   expect(await stack.count("products", "name.contains=浜")).toBe(1);
 
   await work();
@@ -151,4 +157,100 @@ test("a deploy of this release upgrades a format 1 index, and sweeps it, with no
   await work();
   expect((await readCatalogs(runtime))[0].generations).toMatchObject([{ format: 2, state: "ready" }]);
   expect(await stack.count("products", "name.contains=浜崎")).toBe(1);
+});
+
+describe("an update that would displace a target", () => {
+  const setUp = async (indexes) => {
+    const stack = await testStack();
+    const { runtime, queue, work } = harness(stack);
+    const next = { config: parseConfig({ ...stack.document, indexes }), stage: "local" };
+    const propertiesOf = (each) => ({ Step: "SetTargets", Stack: JSON.stringify(each), Streams: {} });
+    /** The function has the configuration `deployed`, and the request that of `asked`. */
+    const send = async (RequestType, deployed, asked, ...state) => {
+      const request = { RequestType, PhysicalResourceId: "old", ResourceProperties: propertiesOf(asked) };
+      const answer = await ask(deployHandler(runtime, deployed, queue, inState(...state)), request);
+      expect(answer.Status).toBe("SUCCESS");
+      await work();
+      return answer.PhysicalResourceId;
+    };
+    const states = async () => (await readCatalogs(runtime))[0].generations.map(({ state }) => state);
+    return { stack, old: stack.stack, next, send, states };
+  };
+  const index = { source: "products", fields: { name: "text" } };
+
+  test.for([
+    ["redefines", { products: index }, ["retired", "ready"]],
+    ["removes", { successor: index }, ["retired"]],
+  ])("changes nothing before the cleanup phase, if it %s an index", async ([, indexes, after]) => {
+    const { stack, old, next, send, states } = await setUp(indexes);
+    const before = await readCatalogs(stack.runtime);
+    await send("Update", next, next, "UPDATE_IN_PROGRESS");
+    expect(await send("Update", old, old, "UPDATE_ROLLBACK_IN_PROGRESS")).toBe("old");
+    await send("Delete", old, next, "UPDATE_ROLLBACK_COMPLETE_CLEANUP_IN_PROGRESS");
+    expect(await readCatalogs(stack.runtime)).toEqual(before);
+
+    expect(await send("Update", next, next, "UPDATE_IN_PROGRESS")).not.toBe("old");
+    await send("Delete", next, old, "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS");
+    expect(await states()).toEqual(after);
+  });
+
+  test.for([[["UPDATE_IN_PROGRESS", true]], [["UPDATE_ROLLBACK_IN_PROGRESS"]]])(
+    "is applied at once if no rollback can follow: %j",
+    async ([state]) => {
+      const { next, send, states } = await setUp({ products: index });
+      expect(await send("Update", next, next, ...state)).toBe("old");
+      expect(await states()).toEqual(["retired", "ready"]);
+    },
+  );
+
+  test("is not applied by the deletion of the stack, and a source that is gone blocks no removal", async () => {
+    const { stack, old, next, send, states } = await setUp({ products: index });
+    await send("Delete", next, old, "DELETE_IN_PROGRESS");
+    const sources = { gone: { partitionKey: "id" } };
+    const config = parseConfig({ ...stack.document, sources, indexes: { products: { ...index, source: "gone" } } });
+    await send("Delete", { config, stage: "local" }, old, "UPDATE_COMPLETE_CLEANUP_IN_PROGRESS");
+    expect(await states()).toEqual(["ready"]);
+  });
+});
+
+describe("a table that is still being created", () => {
+  const missing = () => Promise.reject(new SakuinError("store.no-table", "missing"));
+  const creating = (name) => dynamoStore({ send: async () => ({ Table: { TableStatus: "CREATING" } }) }).describe(name);
+
+  test.for([
+    ["a source that DescribeTable does not see yet", "describe", missing, 3],
+    ["a source without its stream yet", "describe", creating, 25],
+    ["the catalog", "query", missing, 25],
+    ["an index table", "get", missing, 25],
+  ])("is waited for: %s", async ([, method, early, times]) => {
+    const stack = await testStack(PRODUCTS, { build: false });
+    const table = stack.table("products");
+    const { streamArn } = await stack.runtime.store.describe(table);
+    let calls = 0;
+    const { runtime, queue, jobs } = harness(stack, {
+      [method]: (real, input) => {
+        const spared = method === "get" && input.table === stack.runtime.catalogTable;
+        return !spared && calls++ < times ? early(input) : real(input);
+      },
+    });
+    const ResourceProperties = {
+      Step: "SetTargets",
+      Stack: JSON.stringify(stack.stack),
+      Streams: { [table]: streamArn },
+    };
+    const { Status, Reason } = await ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties });
+    expect([Status, Reason, jobs.length]).toEqual(["SUCCESS", undefined, 8]);
+  });
+
+  test.for([
+    [missing, "There is no table orders"],
+    [creating, "orders is still being created"],
+  ])("stops the deploy with the cause, within the function's time", async ([early, message]) => {
+    const stack = await testStack(PRODUCTS, { build: false });
+    const { runtime, queue, clock } = harness(stack, { describe: (_, name) => early(name) });
+    const startedAt = clock.now;
+    const ResourceProperties = { Step: "FindStream", Table: "orders", Key: "[]" };
+    expect((await ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties })).Reason).toContain(message);
+    expect(clock.now - startedAt).toBeLessThan(170_000);
+  });
 });

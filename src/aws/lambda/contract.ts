@@ -32,7 +32,7 @@ export type DeploymentProperties<Value = string> =
     }
   | {
       readonly Step: "SetTargets";
-      /** The Stack, as JSON. It travels here and not in the bundle, so that a rollback brings the old one back. */
+      /** The Stack, as JSON, so that CloudFormation takes the step when it changes, and again in a rollback. */
       readonly Stack: string;
       /** By its name in the Stack, the stream of each table that the stream function is attached to. */
       readonly Streams: Readonly<Record<string, Value>>;

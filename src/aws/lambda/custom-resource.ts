@@ -24,9 +24,9 @@ export type ResourceHandler<Properties> = (
 ) => Promise<void>;
 
 /**
- * A CloudFormation custom resource that owns nothing, and so has nothing to delete. `apply` gives the value of its
- * Ref, or undefined to keep it. CloudFormation gets an answer whether `apply` returns, fails or hangs; `answered`
- * tells work that goes on after that to stop.
+ * A CloudFormation custom resource. `apply` gives its physical id, which is the value of its Ref, or undefined to keep
+ * it. CloudFormation gets an answer whether `apply` returns, fails or hangs; `answered` tells work that goes on after
+ * that to stop.
  */
 export function customResource<Properties>(
   runtime: Runtime,
@@ -41,8 +41,7 @@ export function customResource<Properties>(
       throw new Error("Time ran out. Deploy again.");
     };
     try {
-      const id =
-        request.RequestType === "Delete" ? undefined : await Promise.race([apply(request, answered.signal), timeUp()]);
+      const id = await Promise.race([apply(request, answered.signal), timeUp()]);
       answer.PhysicalResourceId = id ?? PhysicalResourceId;
     } catch (error) {
       runtime.log.warn("Stopping the deploy", { resource: LogicalResourceId, ...failureDetails(error) });

@@ -1,6 +1,8 @@
 import { readCatalogs } from "../../core/catalog/catalog-table.ts";
+import { defineIndex } from "../../core/definition/definition.ts";
+import type { Stack } from "../../core/definition/stack.ts";
 import { failureDetails, hasCode, SakuinError } from "../../core/errors.ts";
-import { checkSource, setTargets } from "../../core/maintain/build/targets.ts";
+import { checkSource, displacesTargets, setTargets } from "../../core/maintain/build/targets.ts";
 import { buildJobs, type WorkQueue } from "../../core/maintain/jobs.ts";
 import { retry } from "../../core/store/retry.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
@@ -8,37 +10,88 @@ import type { Store, TableDescription } from "../../core/store/store.ts";
 import { type DeploymentProperties, realNames, withRealNames } from "./contract.ts";
 import { customResource, type ResourceHandler, type ResourceRequest } from "./custom-resource.ts";
 
-const ROLE_WAIT = 5000;
-const ROLE_WAITS = 12;
+const WAIT = 5000;
+/** For IAM to spread a role that was written a moment ago, or for DescribeTable to see a new table. */
+const SHORT_WAITS = 12;
+/** For a table to be created: CloudFormation's express mode does not wait for that. They fit the function's timeout. */
+const LONG_WAITS = 30;
 
-export type StackStatus = (stackId: string) => Promise<string | undefined>;
+interface StackState {
+  readonly StackStatus?: string;
+  readonly DisableRollback?: boolean;
+}
 
-/** The two steps of a deploy that CloudFormation cannot take by itself. */
+export type DescribeStack = (stackId: string) => Promise<StackState | undefined>;
+
+type Request = ResourceRequest<DeploymentProperties>;
+
+/**
+ * The two steps of a deploy that CloudFormation cannot take by itself. `deployed` is the function's own configuration.
+ *
+ * Any resource of the stack, or of its parent, can still fail after these steps, and a rollback cannot bring back a
+ * retired generation. So an update that would displace a target only checks the sources, and answers with a new physical
+ * id. CloudFormation deletes the old id in its cleanup phase, when no rollback can follow, and that sets the targets.
+ */
 export function deployHandler(
   runtime: Runtime,
+  deployed: Stack,
   queue: WorkQueue,
-  statusOf: StackStatus,
+  describeStack: DescribeStack,
 ): ResourceHandler<DeploymentProperties> {
-  // A rollback's request looks like any other update. If the stack cannot be asked, the first error is the one to show.
-  const isRollback = async ({ RequestType, StackId }: ResourceRequest<DeploymentProperties>): Promise<boolean> =>
-    RequestType === "Update" &&
-    (await statusOf(StackId).catch((error: unknown) => {
+  // A request does not say which phase it belongs to. Each caller takes the safe course if the stack cannot be asked.
+  const stateOf = async ({ StackId }: Request): Promise<StackState> =>
+    (await describeStack(StackId).catch((error: unknown) => {
       runtime.log.warn("Could not read the stack's status", failureDetails(error));
-    })) === "UPDATE_ROLLBACK_IN_PROGRESS";
+    })) ?? {};
+
+  const takeStep = async (runtime: Runtime, request: Request): Promise<string | undefined> => {
+    const { RequestType, RequestId, ResourceProperties: step } = request;
+    if (RequestType === "Delete") {
+      if (step.Step === "FindStream" || isUndoing(await stateOf(request))) return undefined;
+      // The request has the old properties. The function is the one that the deploy has left, and so has the new ones.
+      // If that deploy takes Sakuin out of the stack, a source may be gone already.
+      for (const index of deployed.config.indexes)
+        await describeSource(runtime, defineIndex(deployed, index).sourceTable);
+      await startBuilds(runtime, queue, deployed);
+      return undefined;
+    }
+    if (step.Step === "FindStream") {
+      return checkSource(step.Table, JSON.parse(step.Key), await describeSource(runtime, step.Table));
+    }
+
+    await checkAttached(runtime, step.Streams, realNames(step.Tables));
+    const stack = withRealNames(JSON.parse(step.Stack), step.Tables);
+    if (RequestType === "Update" && (await displacesTargets(runtime, stack))) {
+      const state = await stateOf(request);
+      // With rollback disabled there is none to wait out, and CloudFormation refuses to replace a resource.
+      if (!isUndoing(state) && !state.DisableRollback) return RequestId;
+    }
+    await startBuilds(runtime, queue, stack);
+    return undefined;
+  };
+
+  // A broken source must block neither a removal nor a rollback, for which it is as broken as it was for the deploy.
+  const mustGoOn = async (request: Request): Promise<boolean> =>
+    request.RequestType === "Delete" || (request.RequestType === "Update" && isUndoing(await stateOf(request)));
 
   return customResource(runtime, async (request, answered) => {
     for (let waits = 0; ; waits++) {
       try {
-        return await takeStep(writingUntil(answered, runtime), queue, request.ResourceProperties);
+        return await takeStep(writingUntil(answered, runtime), request);
       } catch (error) {
-        // The source is as broken for the old template as for the new, and a failed rollback would block the next deploy.
-        if (hasCode(error, "source.invalid") && (await isRollback(request))) return undefined;
-        // The role was written a moment ago, and IAM takes a while to spread it.
-        if (!isDenied(error) || waits === ROLE_WAITS) throw error;
-        await runtime.sleep(ROLE_WAIT);
+        if (hasCode(error, "source.invalid") && (await mustGoOn(request))) {
+          runtime.log.warn("Left the indexes as they are", failureDetails(error));
+          return undefined;
+        }
+        if (waits >= waitsFor(error) || answered.aborted) throw error;
+        await runtime.sleep(WAIT);
       }
     }
   });
+}
+
+function isUndoing({ StackStatus = "" }: StackState): boolean {
+  return /ROLLBACK|DELETE/.test(StackStatus);
 }
 
 /** Lambda freezes a step that ran out of time, and thaws it in the next invocation: the rollback, which it must not undo. */
@@ -50,13 +103,17 @@ function writingUntil(answered: AbortSignal, runtime: Runtime): Runtime {
   return { ...runtime, store: { ...runtime.store, transact } };
 }
 
-async function takeStep(runtime: Runtime, queue: WorkQueue, step: DeploymentProperties): Promise<string | undefined> {
-  if (step.Step === "FindStream") {
-    return checkSource(step.Table, JSON.parse(step.Key), await describeSource(runtime, step.Table));
-  }
+async function startBuilds(runtime: Runtime, queue: WorkQueue, stack: Stack): Promise<void> {
+  await setTargets(runtime, stack);
+  await queue.send(await buildJobs(runtime, await readCatalogs(runtime)));
+}
 
-  const names = realNames(step.Tables);
-  for (const [name, attached] of Object.entries(step.Streams)) {
+async function checkAttached(
+  runtime: Runtime,
+  streams: Readonly<Record<string, string>>,
+  names: ReadonlyMap<string | undefined, string>,
+): Promise<void> {
+  for (const [name, attached] of Object.entries(streams)) {
     const table = names.get(name) ?? name;
     const { streamArn } = await describeSource(runtime, table);
     if (streamArn === attached) continue;
@@ -66,19 +123,22 @@ async function takeStep(runtime: Runtime, queue: WorkQueue, step: DeploymentProp
       `${message} Turn it on, list the table under "existing", and deploy again.`,
     );
   }
-  await setTargets(runtime, withRealNames(JSON.parse(step.Stack), step.Tables));
-  await queue.send(await buildJobs(runtime, await readCatalogs(runtime)));
-  return undefined;
 }
 
 async function describeSource(runtime: Runtime, table: string): Promise<TableDescription> {
-  try {
-    return await retry(runtime, () => runtime.store.describe(table));
-  } catch (error) {
-    if (!hasCode(error, "store.no-table")) throw error;
+  const source = await retry(runtime, () => runtime.store.describe(table)).catch((cause: unknown) => {
+    if (!hasCode(cause, "store.no-table")) throw cause;
     const message = `There is no table ${table} in this account and Region. Correct its name, or deploy to its Region.`;
-    throw new SakuinError("source.invalid", message);
-  }
+    throw new SakuinError("source.invalid", message, { cause });
+  });
+  if (!source.creating) return source;
+  throw new SakuinError("store.no-table", `Table ${table} is still being created. Deploy again once it is active.`);
+}
+
+/** How many times to wait for the cause of an error to pass. To a read, a table that is being created is missing. */
+function waitsFor(error: unknown): number {
+  if (hasCode(error, "store.no-table")) return LONG_WAITS;
+  return isDenied(error) || (error instanceof Error && hasCode(error.cause, "store.no-table")) ? SHORT_WAITS : 0;
 }
 
 function isDenied(error: unknown): boolean {

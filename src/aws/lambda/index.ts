@@ -12,8 +12,9 @@ import { type StreamHandler, streamHandler } from "../../core/write/stream.ts";
 import { type QueryHandler, queryHandler } from "../api/query-handler.ts";
 import { forControlPlane } from "../control-plane.ts";
 import type { DeploymentProperties } from "./contract.ts";
+import { corsOf, withCors } from "./cors.ts";
 import type { ResourceHandler } from "./custom-resource.ts";
-import { deployHandler, type StackStatus } from "./deploy.ts";
+import { type DescribeStack, deployHandler } from "./deploy.ts";
 import { createCount, createHost, logged } from "./host.ts";
 import { scheduledVerify } from "./scheduled-verify.ts";
 import { sqsWorkQueue } from "./sqs-queue.ts";
@@ -37,7 +38,8 @@ export function createStreamHandler(declared?: Stack): StreamHandler {
 export function createQueryHandler(declared?: Stack): QueryHandler {
   const { runtime, stack } = createHost(declared);
   const count = createCount(stack);
-  return queryHandler(runtime, stack, () => count("FailedSearches", 1));
+  const handler = queryHandler(runtime, stack, () => count("FailedSearches", 1));
+  return withCors(corsOf(stack.config), handler);
 }
 
 export function createBuildHandler(declared?: Stack): QueueHandler {
@@ -68,9 +70,9 @@ export function createVerifyHandler(declared?: Stack): ScheduledHandler {
 }
 
 export function createDeployHandler(declared?: Stack): ResourceHandler<DeploymentProperties> {
-  const { runtime, connection } = createHost(declared);
+  const { runtime, stack, connection } = createHost(declared);
   const cloudFormation = new CloudFormationClient(forControlPlane(connection));
-  const statusOf: StackStatus = async (StackName) =>
-    (await cloudFormation.send(new DescribeStacksCommand({ StackName }))).Stacks?.[0]?.StackStatus;
-  return logged(runtime, deployHandler(runtime, sqsWorkQueue(connection), statusOf));
+  const describeStack: DescribeStack = async (StackName) =>
+    (await cloudFormation.send(new DescribeStacksCommand({ StackName }))).Stacks?.[0];
+  return logged(runtime, deployHandler(runtime, stack, sqsWorkQueue(connection), describeStack));
 }

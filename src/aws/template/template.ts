@@ -36,7 +36,6 @@ export function templateOf(deployment: Deployment, release: Release, own: Resour
     ...own,
   };
   // Last, in a deploy and in a rollback: a build may start only once the stream is followed and every role is in place.
-  // And a rollback cannot bring back an index that this step has retired, so all that can fail comes first.
   const Targets: Resource = { ...step(release, setTargets(deployment)), DependsOn: Object.keys(groundwork) };
   const refresh = { Description: "Lets a role search, and refresh an item", Value: ref(REFRESH_POLICY) };
   return {

@@ -111,6 +111,7 @@ export function dynamoStore(client: Sender): Store {
         bytes: Table?.TableSizeBytes ?? 0,
         capacity: capacityOf(Table),
         global: (Table?.Replicas ?? []).length > 0,
+        creating: Table?.TableStatus === "CREATING",
       };
     },
   };

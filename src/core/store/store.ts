@@ -104,4 +104,6 @@ export interface TableDescription {
   readonly capacity?: Capacity;
   /** Whether it has replicas in other Regions. */
   readonly global?: boolean;
+  /** Until it has been created, a table takes no request and its stream may be missing. */
+  readonly creating?: boolean;
 }

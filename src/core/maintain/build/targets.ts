@@ -1,8 +1,16 @@
-import { type Catalog, type Generation, liveOf, rebuild, setTarget, withdraw } from "../../catalog/catalog.ts";
+import {
+  type Catalog,
+  type Generation,
+  liveOf,
+  rebuild,
+  setTarget,
+  targetOf,
+  withdraw,
+} from "../../catalog/catalog.ts";
 import { readCatalogs, updateCatalog } from "../../catalog/catalog-table.ts";
 import type { KeyAttribute } from "../../definition/config.ts";
 import { findIndex } from "../../definition/config.ts";
-import { type Definition, defineIndex } from "../../definition/definition.ts";
+import { type Definition, defineIndex, same } from "../../definition/definition.ts";
 import { keepsIndexTable, type Stack } from "../../definition/stack.ts";
 import { hasCode, SakuinError } from "../../errors.ts";
 import { LATEST_FORMAT } from "../../format/formats.ts";
@@ -26,8 +34,7 @@ type Draft = Omit<Generation, "id">;
  */
 export async function setTargets(runtime: Runtime, stack: Stack): Promise<void> {
   // Every source is checked before any catalog changes.
-  const drafts = new Map<string, Draft>();
-  for (const index of stack.config.indexes) drafts.set(index.name, await draft(runtime, defineIndex(stack, index)));
+  const drafts = await draftAll(runtime, stack);
 
   const catalogs = await readCatalogs(runtime);
   for (const [index, fresh] of drafts) {
@@ -48,6 +55,16 @@ export async function setTargets(runtime: Runtime, stack: Stack): Promise<void> 
   for (const { index } of catalogs.filter((catalog) => !drafts.has(catalog.index))) {
     await updateCatalog(runtime, index, (catalog) => withdraw(catalog, runtime.now()));
   }
+}
+
+/** Whether `setTargets` would replace or withdraw a target, which only a backfill could undo. It checks every source. */
+export async function displacesTargets(runtime: Runtime, stack: Stack): Promise<boolean> {
+  const drafts = await draftAll(runtime, stack);
+  return (await readCatalogs(runtime)).some((catalog) => {
+    const [target, fresh] = [targetOf(catalog), drafts.get(catalog.index)];
+    if (!target) return false;
+    return !fresh || !(["definition", "format", "streamArn"] as const).every((part) => same(target[part], fresh[part]));
+  });
 }
 
 /** Starts a new generation of the deployed definition. The ready one serves until it is built. */
@@ -87,6 +104,12 @@ export function checkKey(table: string, declared: readonly KeyAttribute[], actua
 /** Each attempt to write the catalog takes its own id: one whose answer was lost may have landed, and retired since. */
 function withNewId(runtime: Runtime, fresh: Draft): Generation {
   return { id: runtime.randomBytes(GENERATION_BYTES).toString("base64url"), ...fresh };
+}
+
+async function draftAll(runtime: Runtime, stack: Stack): Promise<Map<string, Draft>> {
+  const drafts = new Map<string, Draft>();
+  for (const index of stack.config.indexes) drafts.set(index.name, await draft(runtime, defineIndex(stack, index)));
+  return drafts;
 }
 
 async function draft(runtime: Runtime, definition: Definition): Promise<Draft> {
