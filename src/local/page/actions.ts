@@ -5,7 +5,8 @@ import type { Stack } from "../../core/definition/stack.ts";
 import { meetsWhere } from "../../core/definition/where.ts";
 import { getOne } from "../../core/store/batches.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
-import { fingerprint, type Item, itemBytes } from "../../core/values/attribute.ts";
+import { fingerprint, type Item, itemBytes, valueAt } from "../../core/values/attribute.ts";
+import { encodeNumber } from "../../core/values/bytes.ts";
 import { readLatest } from "../../core/write/observe.ts";
 import { type Draft, type Edit, type ItemRequest, refuse, type Written } from "./changes.ts";
 import { draftOf, edited, keyFrom, type Surroundings } from "./edits.ts";
@@ -34,7 +35,12 @@ export async function act(parts: PageParts, index: IndexConfig, request: ItemReq
   const writer = new SourceWriter(client, table, definition.key);
 
   const isNew = action === "add" || (action === "open" && request.key.length === 0);
-  const before = isNew ? {} : ((await getOne(runtime, table, keyFrom(columns, request.key))) ?? refuse("gone"));
+  const before = isNew ? {} : await getOne(runtime, table, keyFrom(columns, request.key));
+  if (!before) {
+    // The page now searches again, and should not find the item. It is gone even if the index cannot follow.
+    await catchUp().catch(() => {});
+    refuse("gone");
+  }
   const around = await surroundings(runtime, definition);
   if (action === "open") {
     return columns.filter(({ returned }) => returned || isNew).map((column) => draftOf(before, column, around));
@@ -50,7 +56,14 @@ export async function act(parts: PageParts, index: IndexConfig, request: ItemReq
     if (itemBytes(after) > MAX_ITEM_BYTES) refuse("tooLarge");
     const sameKey = fingerprint(writer.keyOf(before)) === fingerprint(writer.keyOf(after));
     if (!sameKey && action === "edit") refuse("malformed");
-    await (sameKey ? writer.update(before, after) : writer.add(after));
+    if (clock?.key) {
+      // The index shows the row with the greatest sort key, so a login in any other row would never be seen.
+      const order = compareSortKeys(definition, after, (await latestBeside(runtime, definition, before)) ?? before);
+      if (order < 0) refuse("sortsLower");
+      if (order === 0) return { milliseconds: 0, note: "sameTime" };
+    }
+    if (!sameKey) await writer.add(after);
+    else if (!(await writer.update(before, after))) return { milliseconds: 0, note: clock ? "sameTime" : "unchanged" };
   }
 
   const writtenAt = runtime.now();
@@ -77,10 +90,22 @@ async function surroundings(runtime: Runtime, definition: Definition): Promise<S
 async function noteOn(runtime: Runtime, definition: Definition, row: Item, deleted: boolean): Promise<Written["note"]> {
   if (!deleted && !meetsWhere(definition.where, row)) return "excluded";
   if (!definition.latestPerPartition) return undefined;
-  const [partition = "", sort = ""] = definition.key.map(({ name }) => name);
-  const only = (item: Item, name: string): Item =>
-    Object.fromEntries(Object.entries(item).filter(([other]) => other === name));
-  const latest = await readLatest(runtime, definition, only(row, partition));
-  if (!latest || fingerprint(only(latest, sort)) === fingerprint(only(row, sort))) return undefined;
+  const latest = await latestBeside(runtime, definition, row);
+  if (!latest || compareSortKeys(definition, latest, row) === 0) return undefined;
   return deleted ? "earlierRow" : "laterRow";
+}
+
+/** The row that the index holds for this row's partition. */
+function latestBeside(runtime: Runtime, definition: Definition, row: Item): Promise<Item | undefined> {
+  const partition = Object.entries(row).filter(([name]) => name === definition.key[0]?.name);
+  return readLatest(runtime, definition, Object.fromEntries(partition));
+}
+
+/** In DynamoDB's order: numbers by value, strings and binary by their bytes. */
+function compareSortKeys({ key }: Definition, a: Item, b: Item): number {
+  const bytesOf = (row: Item): Buffer => {
+    const { S = "", N, B } = valueAt(row, [key[1]?.name ?? ""]) ?? {};
+    return N === undefined ? Buffer.from(B ?? S) : Buffer.from(encodeNumber(N), "latin1");
+  };
+  return Buffer.compare(bytesOf(a), bytesOf(b));
 }

@@ -28,12 +28,13 @@ export interface Draft {
 export interface Written {
   /** How long the index took to follow. */
   readonly milliseconds: number;
-  /** Why the hits will not be what one would expect of the change. */
-  readonly note?: "excluded" | "earlierRow" | "laterRow";
+  /** Why the hits will not be what one would expect. With "unchanged" and "sameTime", nothing was written. */
+  readonly note?: "excluded" | "earlierRow" | "laterRow" | "unchanged" | "sameTime";
 }
 
 export type Reason =
   | "blank"
+  | "padded"
   | "number"
   | "date"
   | "boolean"
@@ -43,6 +44,7 @@ export type Reason =
   | "locked"
   | "changed"
   | "exists"
+  | "sortsLower"
   | "gone"
   | "stale"
   | "tooLarge"

@@ -15,6 +15,8 @@ import { checked, isModel, isUsable, parseAs, scalarFrom, textOf } from "./scala
 /** DynamoDB's limits for a partition key and a sort key. */
 const MAX_KEY_BYTES = [2048, 1024];
 const LOOKS_BLANK = /^[\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]*$/u;
+/** With one of these at either end, a value looks like another one. */
+const PADDED = /^[\s\p{Cc}\p{Cf}\u2800]|[\s\p{Cc}\p{Cf}\u2800]$/u;
 
 export interface Surroundings {
   /** Other rows of the table. An attribute that is new to an item is written as they write it. */
@@ -53,6 +55,7 @@ export function edited(item: Item, columns: readonly Column[], edits: readonly E
     const column = columns.find(({ title }) => title === edit.column) ?? refuse("stale");
     if (column.required && LOOKS_BLANK.test(edit.after)) refuse("blank", column.title);
     const value = valueFrom(result, column, edit, around);
+    if (column.required && PADDED.test(value?.S ?? "")) refuse("padded", column.title);
     const limit = column.key && MAX_KEY_BYTES[columns.indexOf(column)];
     if (value && limit && valueBytes(value) > limit) refuse("keyTooLong", column.title);
     return withValue(result, column.path, value);

@@ -7,6 +7,7 @@ import { keywordOf } from "../../core/values/keyword.ts";
 import { parseBase64 } from "../../core/values/wire.ts";
 import { refuse } from "./changes.ts";
 import type { Column } from "./model.ts";
+import { ungrouped } from "./numbers.ts";
 import { relativeTimeOf, timeOf, writtenLike, zoneOf } from "./times.ts";
 
 // A form holds only text. These turn one value into text and back, into the DynamoDB type that the application expects.
@@ -52,7 +53,9 @@ export function scalarFrom(column: Column, text: string, { own, others }: Models
   const type = column.key ?? (types.size === 1 ? [...types][0] : undefined) ?? likeliestType(column, text, types);
   // Zero, which programs write for "never", does not tell the unit of an epoch time.
   const model = [...own, ...others].find((each) => typeOf(each) === type && textOf(each) !== "0");
-  return checked(column, parseAs(type, withTime(column, text, type, model && textOf(model), now), column));
+  const numeric = type === "number" || column.fields.some((field) => field.type === "number");
+  const plain = numeric ? ungrouped(text) : text;
+  return checked(column, parseAs(type, withTime(column, plain, type, model && textOf(model), now), column));
 }
 
 /** A typing mistake is better refused than stored, and left out of the index. */

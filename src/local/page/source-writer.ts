@@ -40,8 +40,8 @@ export class SourceWriter {
     );
   }
 
-  /** Writes only the top-level attributes that differ. */
-  async update(before: Item, after: Item): Promise<void> {
+  /** Writes only the top-level attributes that differ. False if none does. */
+  async update(before: Item, after: Item): Promise<boolean> {
     const names = { ...this.#names };
     const values: Item = {};
     const clauses = { SET: [] as string[], REMOVE: [] as string[] };
@@ -58,7 +58,7 @@ export class SourceWriter {
       else clauses.REMOVE.push(`#a${n}`);
     }
     const actions = Object.entries(clauses).filter(([, list]) => list.length > 0);
-    if (actions.length === 0) return;
+    if (actions.length === 0) return false;
 
     const command = new UpdateItemCommand({
       TableName: this.#table,
@@ -69,6 +69,7 @@ export class SourceWriter {
       ExpressionAttributeValues: values,
     });
     if (!(await this.#applied(this.#client.send(command)))) refuse("changed");
+    return true;
   }
 
   /** False if the request's condition did not hold. */

@@ -8,7 +8,7 @@ import { parseRelativeDate } from "../../core/values/date-parser.ts";
 const NANOS_PER_MS = 1_000_000n;
 const MINUTE = 60_000;
 /** Year, month and day, then perhaps a time, and what follows it, such as an offset. */
-const CALENDAR = /^(\d{4}\D?\d\d\D?\d\d)(\D{0,2}\d\d\D?\d\d(?:[:分]?\d\d(?:\.\d+)?)?)?(\D.*)?$/;
+const CALENDAR = /^(\d{8}|\d{4}\D\d\d?\D\d\d?)(\D{0,2}\d\d?\D?\d\d?(?:[:分]?\d\d?(?:\.\d+)?)?)?(\D.*)?$/;
 
 /** The time zone of the first date field among these; undefined if there is none. */
 export function zoneOf(fields: readonly Field[]): string | undefined {
@@ -30,7 +30,7 @@ export function relativeTimeOf(text: string, now: number): number | undefined {
 
 /**
  * Writes a time as `model` is written: in its epoch unit, or with its separators and offset. The application can then
- * read it, and as a sort key it sorts among the others. Undefined if the model is of neither kind.
+ * read it. Undefined if the model is of neither kind.
  */
 export function writtenLike(model: string, time: number, zone: string): string | undefined {
   const modelTime = timeOf(model, zone);
@@ -42,10 +42,8 @@ export function writtenLike(model: string, time: number, zone: string): string |
 
   const [, day, clock, rest = ""] = CALENDAR.exec(model) ?? [];
   if (day === undefined) return undefined;
-  const withDigits = (pattern: string, at: string | Zone): string => {
-    const digits = [...DateTime.fromMillis(time, { zone: at }).toFormat("yyyyMMddHHmmssSSS")];
-    return pattern.replace(/\d/g, () => digits.shift() ?? "0");
-  };
+  const withDigits = (pattern: string, at: string | Zone): string =>
+    fill(pattern, DateTime.fromMillis(time, { zone: at }));
   if (clock === undefined) {
     // A day alone cannot show the time of a login, so one is added, except to digits that may be a number.
     return withDigits(/\D/.test(day) ? `${day}${rest}${day.includes("-") ? "T" : " "}00:00:00` : day, zone);
@@ -54,4 +52,19 @@ export function writtenLike(model: string, time: number, zone: string): string |
   return [zone, FixedOffsetZone.instance(offset)]
     .map((at) => withDigits(day + clock, at) + rest)
     .find((text) => Math.abs((timeOf(text, zone) ?? Number.NaN) - time) < MINUTE);
+}
+
+/** Puts a time's digits in the places of the pattern's, with no leading zero where the pattern has none: 2026/5/1 9:30. */
+function fill(pattern: string, time: DateTime): string {
+  const digits = time.toFormat("yyyyMMddHHmmssSSS");
+  const unpaddedDay = /^\d{4}\D(\d\D|\d\d\D\d(?!\d))/.test(pattern);
+  let used = 0;
+  return pattern.replace(/\d+/g, (run) => {
+    const [isMonthDayOrHour, isFraction] = [used >= 4 && used < 10, used >= 14];
+    const unpadded = run.length === 1 ? !isFraction : unpaddedDay && isMonthDayOrHour && /^[1-9]\d$/.test(run);
+    const width = unpadded ? 2 : run.length;
+    const part = digits.slice(used, used + width).padEnd(width, "0");
+    used += width;
+    return unpadded ? `${Number(part)}` : part;
+  });
 }

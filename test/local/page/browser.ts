@@ -61,6 +61,12 @@ export async function holdSearches(page) {
   return release;
 }
 
+/** Lets no request of the page reach the server until `reconnect` is called. */
+export async function disconnect(page) {
+  await page.route(/\/indexes/, (route) => route.abort());
+  return () => page.unroute(/\/indexes/);
+}
+
 /** The elements that stick out of the window, or are wider than the cell or label that holds them. */
 export function overflowing(page) {
   return page.evaluate(() =>

@@ -2,7 +2,7 @@ import { NumberValueImpl } from "@aws-sdk/util-dynamodb";
 import { expect, test } from "vitest";
 import { typed } from "../../support/test-stack.ts";
 import { eventually, localStack, ownConfig } from "../support.ts";
-import { cells, inView, overflowing, PHONE, press, sharedBrowser, shows, titles } from "./browser.ts";
+import { cells, inView, overflowing, PHONE, press, settled, sharedBrowser, shows, titles } from "./browser.ts";
 import { sharedStack } from "./shared-stack.ts";
 
 const CONFIG = `
@@ -130,6 +130,30 @@ test("a key that looks blank, or is no date, is refused at its field", async () 
   expect(await local.rows("logins", ({ logged_in_at }) => logged_in_at.S === "abc")).toEqual([]);
 });
 
+test("a key with a space at its end is refused, a price may have commas, and Save says when it wrote nothing", async () => {
+  const page = await editing({ id: "p001", price: 5 });
+  await save(page);
+  await shows(page.locator(".toasts p"), ["Nothing has changed, so nothing was written."]);
+  await press(page, "Add item");
+  await entry(page, "id").fill("p001 ");
+  await entry(page, "price").fill("1,000");
+  await press(page, "Save");
+  await shows(problemAt(page, "id"), [/starts or ends with a space/]);
+  expect(await stored("p001 ")).toBeUndefined();
+  await entry(page, "id").fill("p 002");
+  await save(page);
+  expect((await stored("p 002")).price).toEqual({ N: "1000" });
+});
+
+test.for(["Edit", "Save"])("%s on an item that was deleted elsewhere takes its row away", async (button) => {
+  const page = await editing({ id: "lost" });
+  if (button === "Edit") await press(page, "Cancel");
+  await local.remove("products", { id: "lost" });
+  await press(page, button);
+  await page.getByText("The item is no longer there.").waitFor();
+  await shows(cells(page, "id"), []);
+});
+
 test("a first login is an epoch number where the others are", async () => {
   await local.put("users", { id: "old", last_login_at: 1_700_000_000 }, { id: "new", password: "hidden" });
   const page = await open(`${local.api}/?index=users`);
@@ -158,6 +182,49 @@ test("Log in on a history written with +09:00 shows now, and deleting that row s
   await press(page, "Delete");
   await shows(page.locator(".toasts p"), [/an earlier row has taken over/]);
   await shows(cells(page, "logged_in_at"), [/2 hours ago/]);
+});
+
+test.for([
+  ["users", "id", "last_login_at"],
+  ["logins", "user_id", "logged_in_at"],
+])("in %s, a second Log in within the minute says that it wrote nothing", async ([source, key, at]) => {
+  await local.put(source, { [key]: "twice", [at]: "2024-06-30 18:00" });
+  const page = await open(`${local.api}/?index=${source}`);
+  const logIn = async () => {
+    await press(page.getByRole("row", { name: "twice" }), "Log in");
+    const message = await page.locator(".toasts p").textContent();
+    await press(page, "Close");
+    await settled(page);
+    return message;
+  };
+  const rows = () => local.rows(source, (row) => row[key].S === "twice");
+  expect(await logIn()).toMatch(/^Written to the source/);
+  // The minute may turn between two logins.
+  await eventually(async () => {
+    const before = await rows();
+    expect(await logIn()).toMatch(/^Nothing was written/);
+    expect(await rows()).toEqual(before);
+  });
+});
+
+test("Log in keeps a sort key's spelling, and writes no row that would sort below the latest", async () => {
+  await local.put(
+    "logins",
+    { user_id: "past", logged_in_at: "2020/5/1 9:30" },
+    { user_id: "ahead", logged_in_at: "2999/5/1 9:30" },
+  );
+  const keys = async (user) =>
+    (await local.rows("logins", ({ user_id }) => user_id.S === user)).map((row) => row.logged_in_at.S);
+  const page = await open(`${local.api}/?index=logins`);
+  await press(page.getByRole("row", { name: "ahead" }), "Log in");
+  await shows(page.locator(".toasts p"), [/^Nothing was written, because the time now would sort before/]);
+  expect(await keys("ahead")).toEqual(["2999/5/1 9:30"]);
+  await press(page.getByRole("row", { name: "past" }), "Log in");
+  await shows(page.locator(".toasts p"), [/^Written to the source/]);
+  expect(await keys("past")).toEqual([
+    "2020/5/1 9:30",
+    expect.stringMatching(/^\d{4}\/[1-9]\d?\/[1-9]\d? \d\d?:\d\d$/),
+  ]);
 });
 
 test("in Japanese on a small screen, a bad price and a duplicate key are explained in Japanese, in view", async () => {

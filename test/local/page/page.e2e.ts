@@ -3,7 +3,18 @@ import { optionsFor } from "../../support/cli.ts";
 import { proxyTo, REFUSED } from "../../support/proxy.ts";
 import { PRODUCTS, testStack } from "../../support/test-stack.ts";
 import { eventually, ownConfig, spawnLocal } from "../support.ts";
-import { cells, holdSearches, overflowing, PHONE, press, settled, sharedBrowser, shows, titles } from "./browser.ts";
+import {
+  cells,
+  disconnect,
+  holdSearches,
+  overflowing,
+  PHONE,
+  press,
+  settled,
+  sharedBrowser,
+  shows,
+  titles,
+} from "./browser.ts";
 import { sharedStack } from "./shared-stack.ts";
 
 const CONFIG = `
@@ -54,6 +65,7 @@ await Promise.all([
     { id: "iso", at: "2024-05-01T15:00:01Z" },
     { id: "eve", at: "2024-05-01T14:59:59Z" },
     { id: "odd", at: "unknown" },
+    { id: "never" },
   ),
   local.put(
     "wide",
@@ -72,6 +84,7 @@ await Promise.all([
 
 const box = (page) => page.getByRole("searchbox");
 const total = (page) => page.locator(".bar h2");
+const badGateway = (route) => route.fulfill({ status: 502, body: "Bad gateway" });
 const opacity = (locator) => locator.evaluate((element) => Number(getComputedStyle(element).opacity));
 
 test("finds as you type, with marks, the total and facets from one request, and keeps the search in the URL", async () => {
@@ -130,6 +143,68 @@ test("suggests, says what it corrected and dropped, and gives each hit's reasons
   await shows(page.locator(".below mark"), ["silent"]);
   await press(page, "Search exactly as typed");
   await page.getByRole("heading", { name: "Nothing matches" }).waitFor();
+  await box(page).fill("wireles mouze");
+  await shows(page.locator(".chip"), []);
+  await shows(titles(page).first(), ["Wireless Mouse"]);
+});
+
+test("suggestions go as soon as the text changes, and none offers an excluded word", async () => {
+  const page = await open(`${local.api}/?q=mou`);
+  const suggestions = page.locator(".suggestions button");
+  await shows(suggestions, ["Wireless Mouse"]);
+  const release = await holdSearches(page);
+  await box(page).fill("wireless -mouse");
+  expect(await suggestions.count()).toBe(0);
+  release();
+  await shows(titles(page), ["<b>Wireless</b> & <img src=x>"]);
+  await shows(page.locator(".suggestions li"), [/^Put a "phrase" in quotes/]);
+});
+
+test.for([
+  ["wide", { width: 1280, height: 500 }],
+  ["narrow", PHONE],
+])("on a %s screen, a filter stays in place while the facet above it empties and refills", async ([, viewport]) => {
+  const page = await open(local.api, { viewport });
+  await settled(page);
+  await page.locator(".filters").evaluate((filters) => filters.setAttribute("open", ""));
+  const bound = page.getByLabel("price to");
+  await bound.evaluate((input) => input.scrollIntoView());
+  await bound.focus();
+  const place = await bound.boundingBox();
+  for (const [text, matches] of Object.entries({ 1: "0 matches", 100: "2 matches", 1000: "24 matches" })) {
+    await bound.fill(text);
+    await shows(total(page), [matches]);
+    expect(await bound.boundingBox()).toEqual(place);
+  }
+  await bound.fill("1");
+  await shows(page.locator(".facet"), ["No values among these hits"]);
+  await page.keyboard.press("Shift+Tab");
+  expect(await bound.boundingBox()).toEqual(place);
+  await box(page).focus();
+  await eventually(async () => expect((await page.locator(".facet").boundingBox()).height).toBeLessThan(40));
+});
+
+test.for([
+  ["en", "price from", "price to", /lower bound must be below/],
+  ["ja", "price の下限", "price の上限", /下限は上限より小さく/],
+])("in %s, a bound may have commas, and bounds that cross are explained", async ([lang, from, to, message]) => {
+  const page = await open(`${local.api}/?index=wide&lang=${lang}&price.gte=1,234,595`);
+  await page.getByLabel(to).fill("１、２３４、５９５");
+  await shows(cells(page, "price"), ["1234595"]);
+  await page.getByLabel(from).fill("1,234,596");
+  await shows(page.getByRole("alert"), [message]);
+  await page.goto(`${local.api}/?lang=${lang}&added.gt=2024-06&added.lte=2024-06-30`);
+  await shows(page.getByRole("alert"), [message]);
+  await shows(page.locator(".remark"), [/added/]);
+});
+
+test("an address that names no index says so, in either language, and leads to those that exist", async () => {
+  const page = await open(`${local.api}/?index=nope`);
+  await shows(page.getByRole("alert"), [/There is no index named “nope”/]);
+  await press(page, "日本語");
+  await page.getByRole("heading", { name: "「nope」というインデックスはありません" }).waitFor();
+  await page.getByRole("link", { name: "events" }).click();
+  await page.getByRole("heading", { name: "9 件" }).waitFor();
 });
 
 test("half-typed Japanese is not searched, and an answer that comes meanwhile leaves it alone", async () => {
@@ -148,8 +223,8 @@ test("half-typed Japanese is not searched, and an answer that comes meanwhile le
 test.for([
   ["added to", "06/31/2024", /real date/],
   ["added to", "2024-06-31", /real date/],
-  ["added from", "2024-06-", /real date/],
-  ["price from", "cheap", /a number/],
+  ["added from", "30 days ago", /now-30d/],
+  ["price from", "1,5", /a number/],
 ])("%s: %s gets a message at the field, and the old hits are dimmed", async ([label, text, message]) => {
   const page = await open(`${local.api}/?added.exists=true`);
   await settled(page);
@@ -173,7 +248,13 @@ test("the form shows a preset for as long as it is in force, and Past 24 hours l
   expect(await page.getByLabel("at from").inputValue()).toBe("now-1d");
   await shows(period.locator(":checked"), ["Custom"]);
   await period.selectOption("Any time");
-  await shows(total(page), ["8 matches"]);
+  await shows(total(page), ["9 matches"]);
+
+  await page.getByLabel("Missing values of at").selectOption("Missing: include");
+  await period.selectOption("Over 30 days ago");
+  await shows(cells(page, "id"), ["epoch", "iso", "eve", "never"]);
+  await period.selectOption("Past 24 hours");
+  await shows(cells(page, "id"), ["h2", "h9", "h20"]);
 });
 
 test("times are shown in timeZone, however they are stored", async () => {
@@ -221,14 +302,14 @@ test("a tick counts even if new counts, which move its box, arrive between press
 test("a slow search dims the old hits, and a failed search or Show more loses none", async () => {
   const page = await open(local.api);
   await settled(page);
-  await page.route("**/search?*", (route) => route.abort(), { times: 1 });
+  await page.route("**/search?*", badGateway, { times: 1 });
   await press(page, "Show more");
   await shows(page.getByRole("alert"), [/The next hits did not come/]);
   expect(await titles(page).count()).toBe(20);
   await press(page, "Show more");
   await eventually(async () => expect(await titles(page).count()).toBe(26));
 
-  await page.route("**/search?*", (route) => route.fulfill({ status: 502, body: "Bad gateway" }), { times: 1 });
+  await page.route("**/search?*", badGateway, { times: 1 });
   const release = await holdSearches(page);
   await box(page).fill("mouse");
   for (const part of [page.locator(".results"), total(page), page.locator(".facet small").first()])
@@ -241,10 +322,32 @@ test("a slow search dims the old hits, and a failed search or Show more loses no
   expect(await opacity(page.locator(".results"))).toBe(1);
 });
 
+test("wherever the page says that the server does not answer, it stops once the server does", async () => {
+  const page = await open(local.api);
+  const message = page.getByText("The server does not answer");
+  const outage = async (action) => {
+    await settled(page);
+    const reconnect = await disconnect(page);
+    await action();
+    await message.waitFor();
+    await reconnect();
+    await message.waitFor({ state: "detached" });
+  };
+  await outage(() => press(page, "Show more"));
+  await outage(() => box(page).fill("silent"));
+  await shows(titles(page), ["Wireless Mouse"]);
+  await outage(() => press(page, "Edit"));
+  await press(page, "Edit");
+  const price = page.getByRole("dialog").getByLabel("price");
+  await price.fill("7");
+  await outage(() => press(page, "Save"));
+  expect(await price.inputValue()).toBe("7");
+});
+
 test("a failed first load has a message, and can be tried again", async () => {
-  const before = (page) => page.route("**/page/indexes", (route) => route.abort(), { times: 1 });
+  const before = (page) => page.route("**/page/indexes", badGateway, { times: 1 });
   const page = await open(local.api, { before });
-  await shows(page.getByRole("alert"), [/could not be loaded.*does not answer/]);
+  await shows(page.getByRole("alert"), [/could not be loaded.*502/]);
   await press(page, "Try again");
   await shows(total(page), ["26 matches"]);
 

@@ -1,4 +1,4 @@
-import { DynamoDBClient, PutItemCommand, ScanCommand } from "@aws-sdk/client-dynamodb";
+import { DeleteItemCommand, DynamoDBClient, PutItemCommand, ScanCommand } from "@aws-sdk/client-dynamodb";
 import { afterAll, inject } from "vitest";
 import { startLocal } from "../../../src/local/index.ts";
 import { typed } from "../../support/test-stack.ts";
@@ -15,6 +15,10 @@ export async function sharedStack(config, options = {}) {
       const TableName = local.tableName(source);
       await Promise.all(items.map((item) => client.send(new PutItemCommand({ TableName, Item: typed(item) }))));
       await local.wait();
+    },
+    /** Deletes an item, and does not wait for the index. */
+    async remove(source, key) {
+      await client.send(new DeleteItemCommand({ TableName: local.tableName(source), Key: typed(key) }));
     },
     async rows(source, where = (_) => true) {
       return (await client.send(new ScanCommand({ TableName: local.tableName(source) }))).Items.filter(where);

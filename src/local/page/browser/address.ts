@@ -12,8 +12,8 @@ export interface Typing {
 
 let last: (Typing & { readonly at: number }) | undefined;
 
-export function addressOf(index: PageIndex, form: Form, language = askedFor("lang")): string {
-  return `?${toParameters([["index", index.name], ...form, ["lang", language ?? ""]])}`;
+export function addressOf(index: PageIndex, form: Form): string {
+  return `?${toParameters([["index", index.name], ...form, ["lang", askedFor("lang") ?? ""]])}`;
 }
 
 export function askedFor(name: string): string | undefined {

@@ -11,6 +11,7 @@ import { explain, words } from "./words/words.ts";
 /** The drafts come from the source table, since a hit may be behind it, or lack a value that is too large. */
 export async function openEditor(index: PageIndex, hit?: Item): Promise<void> {
   const answer = await openItem(index, hit ? keyOf(index, hit) : []);
+  refreshIfBehind(answer.failure);
   if (answer.failure) return toast(explain(answer.failure), true);
   if (state.editor) return;
   const proposed = hit ? [] : index.columns.map((column) => [column.title, proposal(index, column)] as const);
@@ -56,12 +57,18 @@ export async function logIn(index: PageIndex, hit: Item): Promise<void> {
 
 async function write(index: PageIndex, request: Omit<ItemRequest, "version">): Promise<Failure | undefined> {
   const answer = await writeItem(index, request);
+  refreshIfBehind(answer.failure);
   if (answer.failure) return answer.failure;
   const { note, milliseconds } = answer.value;
   toast(note ? words.notes[note] : words.followed(milliseconds));
   const added = index.columns.filter(({ key }) => key).map(({ title }) => state.editor?.typed.get(title));
   refresh(JSON.stringify(request.action === "add" ? added : request.key));
   return undefined;
+}
+
+/** These refusals show that someone else has written since the hits were fetched. */
+function refreshIfBehind(failure?: Failure): void {
+  if (failure?.reason === "gone" || failure?.reason === "changed" || failure?.reason === "exists") refresh();
 }
 
 function amend(changes: Partial<Editor>): void {

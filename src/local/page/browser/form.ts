@@ -1,8 +1,11 @@
 import type { Field } from "../../../core/definition/config.ts";
+import { parseTyped } from "../../../core/query/text/syntax.ts";
+import { compareBytes } from "../../../core/values/bytes.ts";
 import { date } from "../../../core/values/date.ts";
 import { number } from "../../../core/values/number.ts";
-import { OPERATORS } from "../../../core/values/value-type.ts";
+import { OPERATORS, type Operator, type Test } from "../../../core/values/value-type.ts";
 import type { PageIndex } from "../model.ts";
+import { ungrouped } from "../numbers.ts";
 
 // The search that the user has asked for, and the requests that follow from it. Nothing here has an effect.
 
@@ -54,11 +57,29 @@ export function lackingField({ require }: PageIndex, form: Form): string | undef
 export function isMistaken(field: Field, [name, value]: Parameter): boolean {
   const operator = OPERATORS.find((each) => name === `${field.name}.${each}`);
   if (!operator || value.trim() === "" || (field.type !== "date" && field.type !== "number")) return false;
-  return !{ date, number }[field.type].tests(operator, value, field, Date.now());
+  return !testOf(field, operator, value, Date.now());
+}
+
+/** Whether a field's bounds leave nothing between them. With `many`, each bound may be met by a different value. */
+export function boundsCross(field: Field, form: Form): boolean {
+  const now = Date.now();
+  const spans = (operators: Operator[]): Test["intervals"] =>
+    operators.flatMap((operator) =>
+      valuesOf(form, `${field.name}.${operator}`).flatMap(
+        (value) => testOf(field, operator, value, now)?.intervals ?? [],
+      ),
+    );
+  const uppers = spans(["lte", "lt"]);
+  return !field.many && spans(["gte", "gt"]).some(({ from }) => uppers.some(({ to }) => compareBytes(from, to) >= 0));
+}
+
+function testOf(field: Field, operator: Operator, value: string, now: number): Test | undefined {
+  if (field.type === "number") return number.tests(operator, ungrouped(value), field, now)?.[0];
+  return field.type === "date" ? date.tests(operator, value, field, now)?.[0] : undefined;
 }
 
 export function mistakenField({ fields }: PageIndex, form: Form): Field | undefined {
-  return fields.find((field) => form.some((parameter) => isMistaken(field, parameter)));
+  return fields.find((field) => boundsCross(field, form) || form.some((parameter) => isMistaken(field, parameter)));
 }
 
 /**
@@ -83,13 +104,21 @@ export function searchRequest(index: PageIndex, form: Form, cursor?: string): UR
     highlight: inForce(form).some(([name]) => name === "q" || name.endsWith(".contains")) ? ["true"] : [],
     ...(cursor ? { cursor: [cursor] } : { total: ["true"], facets: facetFields(index).map(({ name }) => name) }),
   };
-  return toParameters(changed(form, changes));
+  return toRequest(index, changed(form, changes));
 }
 
-/** Undefined unless something has been typed. */
-export function suggestRequest(form: Form): URLSearchParams | undefined {
+/** Undefined if nothing is typed, or if a word is excluded: a suggestion takes the place of the whole text. */
+export function suggestRequest(index: PageIndex, form: Form): URLSearchParams | undefined {
   const q = valuesOf(form, "q");
-  return q.length > 0 ? toParameters(changed(conditionsOf(form), { q, limit: [`${SUGGESTIONS}`] })) : undefined;
+  if (q.length === 0 || q.some((text) => parseTyped(text).excluded.length > 0)) return undefined;
+  return toRequest(index, changed(conditionsOf(form), { q, limit: [`${SUGGESTIONS}`] }));
+}
+
+/** The form keeps a number as it was typed, and the API gets it without commas. */
+function toRequest({ fields }: PageIndex, form: Form): URLSearchParams {
+  const isNumber = (parameter: string): boolean =>
+    fields.some(({ name, type }) => type === "number" && parameter.startsWith(`${name}.`));
+  return toParameters(form.map(([name, value]) => [name, isNumber(name) ? ungrouped(value) : value]));
 }
 
 export function toParameters(form: Form): URLSearchParams {

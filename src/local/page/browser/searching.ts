@@ -10,6 +10,7 @@ import {
   mistakenField,
   searchRequest,
   suggestRequest,
+  valuesOf,
 } from "./form.ts";
 import { pointerReleased } from "./pointer.ts";
 import { state, update } from "./state.ts";
@@ -25,7 +26,8 @@ export async function load(): Promise<void> {
   const answer = await listIndexes();
   if (answer.failure) return update({ failure: answer.failure });
   const indexes = answer.value;
-  const index = indexes.find(({ name }) => name === askedFor("index")) ?? indexes[0];
+  const asked = askedFor("index");
+  const index = asked ? indexes.find(({ name }) => name === asked) : indexes[0];
   update({ indexes, index, failure: undefined, ...(index?.version !== state.index?.version && { pages: [] }) });
   followAddress();
 }
@@ -38,13 +40,15 @@ export function followAddress(): void {
 
 export function change(changes: Changes, typing?: Typing): void {
   if (!state.index) return;
-  const form = changed(state.form, changes);
+  // "Exactly as typed" was asked of one text, and ends with it.
+  const retyped = changes.q && `${changes.q}` !== `${valuesOf(state.form, "q")}`;
+  const form = changed(state.form, retyped ? { match: [], ...changes } : changes);
   remember(state.index, state.form, form, typing);
   show(form, typing ? TYPING_PAUSE : 0);
 }
 
-/** After a write: the same search again, with as many pages as were shown. */
-export function refresh(written: string): void {
+/** The same search again, with as many pages as were shown. The item that was just written is marked. */
+export function refresh(written?: string): void {
   show(state.form, 0, state.pages.length);
   update({ written });
 }
@@ -66,7 +70,7 @@ function show(form: Form, delay: number, pageCount = 1): void {
   running.abort();
   running = new AbortController();
   const { signal } = running;
-  update({ form, current: false, failure: undefined, more: undefined, written: undefined });
+  update({ form, current: false, failure: undefined, more: undefined, written: undefined, suggestions: undefined });
   if (!index || mistakenField(index, form)) return;
   if (lackingField(index, form) !== undefined) update({ pages: [], suggestions: [] });
   else setTimeout(() => signal.aborted || run(index, form, pageCount, signal), delay);
@@ -95,7 +99,7 @@ async function run(index: PageIndex, form: Form, pageCount: number, signal: Abor
 
 /** The hits do not depend on suggestions, so a failure only leaves them out. */
 async function suggestionsFor(index: PageIndex, form: Form, signal: AbortSignal): Promise<string[]> {
-  const request = suggestRequest(form);
+  const request = suggestRequest(index, form);
   const answer = request && (await suggest(index, request, signal));
   return !answer || answer.failure ? [] : answer.value.suggestions;
 }

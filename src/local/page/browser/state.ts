@@ -7,7 +7,7 @@ import type { Form } from "./form.ts";
 /** All that the page shows. Views only read it, and every change draws the page again. */
 export interface State {
   readonly indexes: readonly PageIndex[];
-  /** Undefined until the indexes have loaded. */
+  /** Undefined until the indexes have loaded, and if the address names none of them. */
   readonly index?: PageIndex;
   readonly form: Form;
   /** The last answers that came. They stay, dimmed, until others replace them. */
@@ -18,7 +18,8 @@ export interface State {
   readonly failure?: Failure;
   /** Set while a further page is awaited, or after it has failed. */
   readonly more?: "loading" | Failure;
-  readonly suggestions: readonly string[];
+  /** For `form` alone. Undefined while they are awaited. */
+  readonly suggestions?: readonly string[];
   readonly showsReasons: boolean;
   readonly editor?: Editor;
   /** The key, as JSON, of the item that was just written. */
@@ -48,7 +49,6 @@ export let state: State = {
   form: [],
   pages: [],
   current: false,
-  suggestions: [],
   showsReasons: false,
   width: innerWidth,
 };

@@ -34,6 +34,7 @@ export function FacetList({ field, form, facet }: { field: Field; form: Form; fa
           {facet && <small>{countText(counts.get(value) ?? 0, facet.exact)}</small>}
         </label>
       ))}
+      {facet?.exact && values.length + chosen.length === 0 && <small>{words.noValues}</small>}
       <input
         list={id}
         hidden={facet?.exact && values.length <= SHOWN}

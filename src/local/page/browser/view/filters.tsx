@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Field } from "../../../../core/definition/config.ts";
-import { type Changes, type Form, isMistaken, valuesOf } from "../form.ts";
+import { boundsCross, type Changes, type Form, isMistaken, valuesOf } from "../form.ts";
 import { FILTERS_BESIDE } from "../layout.ts";
 import { change } from "../searching.ts";
 import type { Loaded } from "../state.ts";
@@ -16,7 +16,11 @@ interface Props {
   readonly form: Form;
 }
 
-const PERIODS: readonly Setting[] = [{}, { gte: "now-1d" }, { gte: "now-7d" }, { gte: "now-30d" }, { lt: "now-90d" }];
+const PERIODS: readonly Setting[] = [
+  {},
+  ...["now-1d", "now-7d", "now-30d"].map((gte) => ({ gte })),
+  ...["now-7d", "now-30d", "now-90d"].map((lt) => ({ lt })),
+];
 const PRESENCES: readonly Setting[] = [{}, { orMissing: "true" }, { exists: "false" }, { exists: "true" }];
 
 export function Filters({ index, form, pages, width }: Loaded): VNode | null {
@@ -58,10 +62,17 @@ function Range(props: Props): VNode {
           names={words.periods}
           settings={PERIODS}
           operators={["gte", "gt", "lte", "lt", "eq", "ne"]}
+          // Who has never logged in may count as away for over 30 days, but not as here in the past 24 hours.
+          clears={({ lt }) => (lt ? ["exists"] : ["exists", "orMissing"])}
         />
       )}
       <Comparison {...props} operators={["gte", "gt"]} label={words.from(name)} />
       <Comparison {...props} operators={["lte", "lt"]} label={words.to(name)} />
+      {boundsCross(props.field, props.form) && (
+        <p class="mistake" role="alert">
+          {words.crossed}
+        </p>
+      )}
       <Choice
         {...props}
         label={words.presence(name)}
@@ -128,13 +139,17 @@ interface ChoiceProps extends Props {
   readonly names: readonly string[];
   readonly settings: readonly Setting[];
   readonly operators: readonly string[];
+  /** Further operators that choosing a setting takes away. */
+  readonly clears?: (setting: Setting) => readonly string[];
   readonly quiet?: boolean;
 }
 
 /** A choice between ready-made settings of some operators. Any other setting shows as "custom". */
-function Choice({ field, form, label, names, settings, operators, quiet }: ChoiceProps): VNode {
-  const changesFor = (setting: Setting = {}): Changes =>
-    Object.fromEntries(operators.map((each) => [`${field.name}.${each}`, setting[each] ? [setting[each]] : []]));
+function Choice({ field, form, label, names, settings, operators, clears, quiet }: ChoiceProps): VNode {
+  const changesFor = (setting: Setting, affected = operators): Changes =>
+    Object.fromEntries(affected.map((each) => [`${field.name}.${each}`, setting[each] ? [setting[each]] : []]));
+  const choose = (setting: Setting = {}): void =>
+    change(changesFor(setting, [...operators, ...(clears?.(setting) ?? [])]));
   const chosen = settings.findIndex((setting) =>
     Object.entries(changesFor(setting)).every(([name, values]) => `${valuesOf(form, name)}` === `${values}`),
   );
@@ -143,7 +158,7 @@ function Choice({ field, form, label, names, settings, operators, quiet }: Choic
       class={quiet ? "quiet" : ""}
       aria-label={label}
       value={chosen}
-      onChange={({ currentTarget }) => change(changesFor(settings[Number(currentTarget.value)]))}
+      onChange={({ currentTarget }) => choose(settings[Number(currentTarget.value)])}
     >
       {names.map((name, place) => (
         <option key={name} value={place}>

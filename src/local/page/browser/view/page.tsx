@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { addressOf } from "../address.ts";
+import { addressOf, askedFor } from "../address.ts";
 import { layoutOf } from "../layout.ts";
 import { type Loaded, type State, update } from "../state.ts";
 import { language, words } from "../words/words.ts";
@@ -7,11 +7,11 @@ import { Bar } from "./bar.tsx";
 import { EditorDialog } from "./editor.tsx";
 import { Filters } from "./filters.tsx";
 import { Inspector } from "./inspector.tsx";
-import { Failed, Results } from "./results.tsx";
+import { Failed, Notice, Results } from "./results.tsx";
 import { SearchBox } from "./search-box.tsx";
 
 export function Page(state: State): VNode {
-  const { index, editor, failure, toast } = state;
+  const { indexes, index, editor, failure, toast } = state;
   return (
     <>
       <Header {...state} />
@@ -19,6 +19,11 @@ export function Page(state: State): VNode {
       {!index && failure && (
         <main class="alone">
           <Failed title={words.notLoaded} failure={failure} />
+        </main>
+      )}
+      {!index && !failure && indexes.length > 0 && (
+        <main class="alone">
+          <Notice title={words.unknownIndex(askedFor("index") ?? "")} hint={words.unknownIndexHint} alert />
         </main>
       )}
       {index && editor && <EditorDialog index={index} editor={editor} />}
@@ -35,9 +40,13 @@ export function Page(state: State): VNode {
   );
 }
 
-function Header({ indexes, index: shown, form }: State): VNode {
+function Header({ indexes, index: shown }: State): VNode {
   const other = language === "ja" ? "en" : "ja";
-  const translate = (): void => location.assign(shown ? addressOf(shown, form, other) : `?lang=${other}`);
+  const translate = (): void => {
+    const parameters = new URLSearchParams(location.search);
+    parameters.set("lang", other);
+    location.assign(`?${parameters}`);
+  };
   return (
     <header>
       <h1>

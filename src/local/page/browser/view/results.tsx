@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Failure, HitPage } from "../api.ts";
-import { inForce, lackingField, mistakenField } from "../form.ts";
+import { boundsCross, inForce, lackingField, mistakenField } from "../form.ts";
 import type { Layout } from "../layout.ts";
 import { change, load, showMore } from "../searching.ts";
 import type { Loaded } from "../state.ts";
@@ -18,7 +18,11 @@ export function Results(state: Loaded & { layout: Layout }): VNode {
   return (
     <>
       {lacking !== undefined && <Notice title={words.needs(lacking)} hint={words.needsHint} />}
-      {mistaken && <p class="remark mistaken">{words.correct(mistaken.name)}</p>}
+      {mistaken && (
+        <p class="remark mistaken">
+          {(boundsCross(mistaken, form) ? words.correctBounds : words.correct)(mistaken.name)}
+        </p>
+      )}
       {failure?.code === "index.building" ? (
         <Notice title={words.building} hint={words.buildingHint}>
           <progress aria-label={words.building} />
@@ -82,7 +86,7 @@ function Remarks({ page: { items, corrected = {}, dropped = [], ranking } }: { p
   );
 }
 
-function Notice(props: { title: string; hint: string; alert?: boolean; children?: ComponentChildren }): VNode {
+export function Notice(props: { title: string; hint: string; alert?: boolean; children?: ComponentChildren }): VNode {
   return (
     <div class="notice" role={props.alert ? "alert" : undefined}>
       <h3>{props.title}</h3>

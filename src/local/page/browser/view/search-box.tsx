@@ -30,8 +30,8 @@ export function SearchBox({ index, form, suggestions }: Loaded): VNode {
           <TextInput type="search" name="q" value={typed} aria-label={label} placeholder={label} onKeyDown={step} />
           {/* A row of its own, so that suggestions neither cover the hits nor move them. */}
           <ul class="suggestions" aria-label={words.suggestions}>
-            {offered.length === 0 && <li class="hint">{words.syntax}</li>}
-            {offered.map((suggestion) => (
+            {offered?.length === 0 && <li class="hint">{words.syntax}</li>}
+            {offered?.map((suggestion) => (
               <li key={suggestion}>
                 <button type="button" title={suggestion} onClick={() => take(suggestion)} onKeyDown={step}>
                   {suggestion}
