@@ -157,7 +157,7 @@ test("suggestions go as soon as the text changes, and none offers an excluded wo
   expect(await suggestions.count()).toBe(0);
   release();
   await shows(titles(page), ["<b>Wireless</b> & <img src=x>"]);
-  await shows(page.locator(".suggestions li"), [/^Put a "phrase" in quotes/]);
+  await shows(page.locator(".suggestions li"), [/^Quote a "phrase"/]);
 });
 
 test.for([
@@ -253,6 +253,7 @@ test("the form shows a preset for as long as it is in force, and Past 24 hours l
   await page.getByLabel("Missing values of at").selectOption("Missing: include");
   await period.selectOption("Over 30 days ago");
   await shows(cells(page, "id"), ["epoch", "iso", "eve", "never"]);
+  await shows(page.locator(".chip"), ["at may be missing", "at < now-30d"]);
   await period.selectOption("Past 24 hours");
   await shows(cells(page, "id"), ["h2", "h9", "h20"]);
 });

@@ -78,6 +78,8 @@ function Chips({ index, form }: Loaded): VNode {
 
 function chipText([name, value]: Parameter): string {
   const [field, operator] = name.split(".");
+  const phrase = words.operators[`${operator}=${value}`];
+  if (phrase) return `${field} ${phrase}`;
   if (operator !== undefined) return `${field} ${words.operators[operator] ?? operator} ${value}`;
   return name === "match" && value === "all" ? words.asTyped : `${name}: ${value}`;
 }
