@@ -5,6 +5,7 @@ import { Hono } from "hono";
 import type { Config } from "../core/definition/config.ts";
 import { LOCAL_STAGE } from "../core/definition/stack.ts";
 import { SakuinError } from "../core/errors.ts";
+import { checkPackages, needsDictionary } from "../core/language/packages.ts";
 import { dynamoStore } from "../core/store/dynamo-store.ts";
 import { createRuntime, type Log } from "../core/store/runtime.ts";
 import { dynamoStreams } from "../core/store/streams.ts";
@@ -40,6 +41,7 @@ export async function launch(config: Config, options: LaunchOptions): Promise<La
   if (options.data !== undefined && options.endpoint !== undefined) {
     throw new SakuinError("usage.invalid", "Give --data or --endpoint, not both: another database keeps its own data.");
   }
+  if (needsDictionary(config)) checkPackages();
   const stack = { config, stage: LOCAL_STAGE };
   const undo: (() => unknown)[] = [];
   let stopped: Promise<void> | undefined;

@@ -105,7 +105,7 @@ export default class SakuinPlugin {
   #bundle(name: string): string {
     const { serviceDir } = this.#serverless;
     const declared = this.#declared(name);
-    const { zip, hash } = bundleHandler(serviceDir, declared.handler ?? "", this.#stack);
+    const { zip, hash } = bundleHandler(serviceDir, declared.handler ?? "", this.#stack, name);
     const artifact = join(".serverless", `${name}.zip`);
     mkdirSync(join(serviceDir, ".serverless"), { recursive: true });
     writeFileSync(join(serviceDir, artifact), zip);

@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
+import { posix } from "node:path";
 import { fileURLToPath } from "node:url";
 import { buildSync } from "esbuild";
-import { zipSync } from "fflate";
+import { type Zippable, zipSync } from "fflate";
 import type { Stack } from "../../core/definition/stack.ts";
 import { messageOf, SakuinError } from "../../core/errors.ts";
+import { needsDictionary } from "../../core/language/packages.ts";
+import { DICTIONARY_PATHS, dictionaryFiles } from "./dictionary-files.ts";
 import { functionsOf, handlerOf } from "./functions.ts";
 import type { FunctionName } from "./ids.ts";
 
@@ -14,6 +17,8 @@ const REQUIRE =
   'import { createRequire as sakuinRequire } from "node:module"; const require = sakuinRequire(import.meta.url);';
 /** A fixed time, so that the same code makes the same zip. */
 const MODIFIED = new Date(2000, 0, 1);
+/** The functions that work out what an index stores, and so need the dictionary of its language. */
+const WRITERS: readonly string[] = ["stream", "build", "heal", "verify"] satisfies FunctionName[];
 
 export interface Bundle {
   readonly zip: Uint8Array;
@@ -23,19 +28,24 @@ export interface Bundle {
 /** The functions of a stack, from the handlers that come with Sakuin. */
 export function bundleFunctions(stack: Stack): Map<FunctionName, Bundle> {
   return new Map(
-    functionsOf(stack.config).map((name) => [name, bundleHandler(PACKAGE_FOLDER, handlerOf(name), stack)]),
+    functionsOf(stack.config).map((name) => [name, bundleHandler(PACKAGE_FOLDER, handlerOf(name), stack, name)]),
   );
 }
 
-/** Bundles a handler such as `handlers/query.handler`, with the configuration in it, and zips it. */
-export function bundleHandler(folder: string, handler: string, stack: Stack): Bundle {
+/** Bundles the handler of the function `name`, such as `handlers/query.handler`, with the configuration, and zips it. */
+export function bundleHandler(folder: string, handler: string, stack: Stack, name: string): Bundle {
   // Lambda reads a handler so: the first dot after the last slash ends the module.
   const [, module, exported] = /^(?:\.\/)?((?:.*\/)?[^./]+)\.([^./]+)/.exec(handler) ?? [];
   if (!module) throw new SakuinError("config.invalid", `The handler "${handler}" must have the form file.export.`);
   // Unlike the module as the entry, this keeps the export of a CommonJS module, and refuses one that is missing.
   const entry = `export { ${exported} } from ${JSON.stringify(`./${module}`)};`;
+  const dictionary = WRITERS.includes(name) && needsDictionary(stack.config) ? dictionaryFiles() : undefined;
   try {
-    const files = { [`${module}.mjs`]: compile(folder, entry, stack) };
+    const files: Zippable = { [`${module}.mjs`]: compile(folder, entry, stack, dictionary !== undefined) };
+    for (const [file, bytes] of Object.entries(dictionary ?? {})) {
+      // The wasm file is compressed already.
+      files[posix.join(posix.dirname(module), file)] = file.endsWith(".wasm") ? [bytes, { level: 0 }] : bytes;
+    }
     // Lambda reads the files as another user, so the zip says that anyone may.
     const zip = zipSync(files, { mtime: MODIFIED, os: 3, attrs: 0o100644 * 0x10000 });
     return { zip, hash: createHash("sha256").update(zip).digest("hex").slice(0, 16) };
@@ -44,7 +54,7 @@ export function bundleHandler(folder: string, handler: string, stack: Stack): Bu
   }
 }
 
-function compile(folder: string, contents: string, stack: Stack): Uint8Array {
+function compile(folder: string, contents: string, stack: Stack, hasDictionary: boolean): Uint8Array {
   const { outputFiles } = buildSync({
     absWorkingDir: folder,
     stdin: { contents, resolveDir: folder },
@@ -61,6 +71,7 @@ function compile(folder: string, contents: string, stack: Stack): Uint8Array {
     banner: { js: REQUIRE },
     define: {
       SAKUIN_STACK: JSON.stringify(JSON.stringify(stack)),
+      SAKUIN_DICTIONARY: JSON.stringify(hasDictionary ? DICTIONARY_PATHS : null),
       __dirname: "import.meta.dirname",
       __filename: "import.meta.filename",
     },

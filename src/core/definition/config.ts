@@ -53,6 +53,7 @@ export interface IndexConfig {
   /** A field's name, after "-" for descending. */
   readonly rankBy?: string;
   readonly synonyms?: readonly (readonly string[])[];
+  readonly language?: "ja";
   readonly readBudget: number;
   readonly shards: number;
 }
@@ -70,6 +71,8 @@ export interface Field {
   readonly carry?: "all" | readonly string[];
   readonly substrings?: false;
   readonly ignoreCase?: true;
+  /** The attribute that says how this text is read. It is searched, but not returned. */
+  readonly reading?: Path;
 }
 
 /** One condition of `where`. Values are keyword terms. */

@@ -70,7 +70,7 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
   if (index.rankBy !== undefined && (!rankBy || rankBy.many || !["number", "date"].includes(rankBy.type))) {
     yield { path: ["rankBy"], message: 'name a number or date field without many; a "-" before it puts high first' };
   }
-  for (const option of ["rankBy", "synonyms"] as const) {
+  for (const option of ["rankBy", "synonyms", "language"] as const) {
     if (index[option] === undefined || index.fields.some(({ type }) => type === "text")) continue;
     yield { path: [option], message: "this applies to q, which needs a text field" };
   }
@@ -92,6 +92,9 @@ function* checkField(index: IndexConfig, field: Field): Generator<[option: strin
   if (field.from.length > 1 && field.type !== "text") yield ["from", "only a text field reads several attributes"];
   if (field.many && field.type === "text") yield ["many", "a text field takes a list or set without this; remove it"];
   if (field.substrings === false && field.type !== "text") yield ["substrings", "only a text field takes substrings"];
+  if (field.reading && field.type !== "text") yield ["reading", "only a text field takes reading"];
+  if (field.from.some((path) => same(path, field.reading)))
+    yield ["reading", "the field already reads this attribute as its text; name another, or take it out of from"];
   if (field.ignoreCase && field.type !== "keyword") yield ["ignoreCase", "only a keyword field takes ignoreCase"];
   if (field.ignoreCase && index.require.includes(field.name))
     yield ["ignoreCase", "a required field is compared exactly, so that two tenants are never taken for one"];

@@ -1,3 +1,4 @@
+import { JAPANESE } from "../language/versions.ts";
 import type { Path } from "../values/attribute.ts";
 import { compareBytes } from "../values/bytes.ts";
 import { type Field, findSource, type IndexConfig, type KeyAttribute, type Rule } from "./config.ts";
@@ -15,10 +16,13 @@ export interface Definition {
   readonly copied: readonly Path[];
   readonly require: readonly string[];
   readonly shards: number;
+  /** The language and the versions of its dictionaries, whose readings the index stores. */
+  readonly language?: string;
 }
 
 export function defineIndex(stack: Stack, index: IndexConfig): Definition {
   const source = findSource(stack.config, index.source);
+  const readings = index.fields.flatMap(({ reading }) => (reading ? [reading] : []));
   return {
     sourceTable: sourceTableName(stack, source),
     indexTable: tableName(stack, index.table),
@@ -26,15 +30,19 @@ export function defineIndex(stack: Stack, index: IndexConfig): Definition {
     latestPerPartition: index.latestPerPartition,
     where: sorted(index.where),
     fields: sorted(index.fields),
-    copied: sorted(returnedPaths(source.key, index)),
+    copied: sorted(distinct([...returnedPaths(source.key, index), ...readings])),
     require: sorted(index.require),
     shards: index.shards,
+    language: index.language && JAPANESE,
   };
 }
 
 /** What a hit holds, in the order of the file. */
 export function returnedPaths(key: readonly KeyAttribute[], index: IndexConfig): Path[] {
-  const paths = [...key.map(({ name }) => [name]), ...index.fields.flatMap((field) => field.from), ...index.store];
+  return distinct([...key.map(({ name }) => [name]), ...index.fields.flatMap((field) => field.from), ...index.store]);
+}
+
+function distinct(paths: readonly Path[]): Path[] {
   return [...new Map(paths.map((path) => [JSON.stringify(path), path])).values()];
 }
 

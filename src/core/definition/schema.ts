@@ -52,6 +52,7 @@ const field = z.union([
       .optional()
       .describe("Fields that this text field's entries hold, so that a search needs no further read for them."),
     substrings: z.boolean().default(true).describe("False indexes only the starts of words: for long text."),
+    reading: path.optional().describe("The attribute or path that holds this text's reading, such as name_kana."),
     ignoreCase: z.boolean().default(false).describe("The keyword is compared without regard to case."),
     orderBy: z.string().optional().describe("Keeps the items of each keyword value in the order of this field."),
   }),
@@ -107,6 +108,10 @@ const index = z.strictObject({
     .refine((groups) => Buffer.byteLength(JSON.stringify(groups)) <= MAX_SYNONYM_BYTES, "keep them within 32 KB")
     .optional()
     .describe("Groups of equal words or phrases, applied to q."),
+  language: z
+    .literal("ja", 'write "ja", the only language that needs a dictionary, or remove this')
+    .optional()
+    .describe("With ja, kana and romaji find kanji, and other spellings and short forms find a word."),
   readBudget: z.int().min(1).default(1000).describe("Read units that one request may spend."),
   shards: z.int().min(1).max(256).default(4).describe("Partition keys per sorted list."),
 });

@@ -1,9 +1,10 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { defineIndex } from "../../../src/core/definition/definition.ts";
+import { defineIndex, returnedPaths } from "../../../src/core/definition/definition.ts";
 import { loadConfig } from "../../../src/core/definition/load.ts";
 import { meetsWhere } from "../../../src/core/definition/where.ts";
+import { JAPANESE } from "../../../src/core/language/versions.ts";
 import { scratchFolder } from "../../support/cli.ts";
 import { typed } from "../../support/test-stack.ts";
 
@@ -24,6 +25,10 @@ test.for([
   ["- a list", /top level: .*expected object/],
   [`timeZone: BST\n${withIndex("fields: { a: text }")}`, /timeZone: use an IANA time zone/],
   [withIndex('fields: { a: { type: text, from: "list[0]" } }'), /from: a path reads every member of a list/],
+  [withIndex("fields: { a: text }, language: en"), /language: write "ja"/],
+  [withIndex("fields: { a: date }, language: ja"), /language: .*needs a text field/],
+  [withIndex("fields: { a: { type: keyword, reading: b } }"), /a\.reading: only a text field/],
+  [withIndex("fields: { a: { type: text, reading: a } }"), /a\.reading: the field already reads/],
   ["sources: [", /line 1/],
   ["sources: {}\nsources: {}", /unique/],
   ["indexes: {}", /sources: this is required/],
@@ -70,6 +75,15 @@ test("a file saved on Windows, or written in another order, defines the same ind
   expect(
     define(`\ufeff${withIndex("store: [d, c], fields: { b: { type: date }, a: text }").replaceAll("\n", "\r\n")}`),
   ).toEqual(clean);
+});
+
+test("a language and a reading are part of the definition, and a reading is copied but not returned", () => {
+  const text = withIndex("fields: { a: { type: text, reading: kana.a } }, language: ja");
+  const { language, fields, copied, key } = define(text);
+  expect([language, fields[0].reading, copied]).toEqual([JAPANESE, ["kana", "a"], [["a"], ["id"], ["kana", "a"]]]);
+  expect(returnedPaths(key, load(text).indexes[0])).toEqual([["id"], ["a"]]);
+  expect(define(text.replace("language: ja", "store: [kana.a]")).copied).toEqual(copied);
+  expect(JSON.stringify(define(withIndex("fields: { a: text }")))).not.toMatch(/language|reading/);
 });
 
 test("an existing table is named by stage, and has a stand-in on stage local", () => {
