@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import type { Command } from "commander";
 import { LOCAL_STAGE } from "../../core/definition/stack.ts";
@@ -9,7 +9,7 @@ import { SYSTEM } from "../../core/store/runtime.ts";
 import { sampleTable } from "../../core/store/sample.ts";
 import { type CommonOptions, command } from "../command.ts";
 import { install, installCommand, isInstalled } from "../init/install.ts";
-import { otherService, starterConfig, toolsFor, writeProject } from "../init/project.ts";
+import { dictionariesFor, otherService, starterConfig, toolsFor, writeProject } from "../init/project.ts";
 import { type Proposal, propose } from "../init/propose.ts";
 import { printable, printableLines, printJson } from "../terminal.ts";
 
@@ -28,15 +28,17 @@ export const initCommand: Command = command("init", "Start a project: write its 
   .argument("[dir]", "the project's folder; by default, that of --config")
   .option("--table <name>", "propose a sakuin.yml for this table, from its key and a sample of its items")
   .option("--no-serverless", "leave out serverless.yml, its handlers and its tool: for CDK, SAM or Terraform")
-  .option("--no-install", "only add the development tools to package.json")
+  .option("--no-install", "only add the tools and dictionaries to package.json")
   .action(run);
 
 async function run(dir: string | undefined, options: InitOptions): Promise<void> {
   const folder = resolve(dir ?? dirname(options.config));
   const configName = basename(options.config);
   const proposal = options.table === undefined ? undefined : await proposeFor(options.table, options);
-  const files = writeProject(folder, configName, proposal?.config ?? starterConfig(), options.serverless);
-  const present = ["sakuin", ...toolsFor(options.serverless)].every((name) => isInstalled(folder, name));
+  const config = proposal?.config ?? starterConfig();
+  const files = writeProject(folder, configName, config, options.serverless);
+  const packages = ["sakuin", ...toolsFor(options.serverless), ...dictionariesFor(join(folder, configName), config)];
+  const present = packages.every((name) => isInstalled(folder, name));
   const installed = present || (options.install && install(folder));
 
   const notes = [...(proposal?.notes ?? [])];

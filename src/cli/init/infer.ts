@@ -10,6 +10,7 @@ const LONG_TEXT = 200;
 const CODE_NAME = /(^|[\s_-])(id|code|status|state|type|kind|category|role|sku|pk|sk)$/i;
 const TIME_NAME = /(^|[\s_-])(at|on|date|time|timestamp|ttl|expires|created|updated|login)$|日時?$/i;
 const EPOCH = /^[1-4]\d{9}(\d{3})?(\.\d+)?$/;
+const KANA = /[\p{Script=Hiragana}\p{Script=Katakana}]/u;
 
 export const SECRET = "looks like a secret";
 
@@ -40,6 +41,11 @@ function membersByName(items: readonly Item[], parent: Path): Column[] {
     if (!isMissing(value)) found.set(name, [...(found.get(name) ?? []), value]);
   }
   return [...found].map(([name, values]) => ({ path: [...parent, name], values }));
+}
+
+/** Whether a tenth of the values have kana. Kanji alone would not tell Japanese from Chinese. */
+export function isJapanese({ values }: Column): boolean {
+  return values.filter(({ S = "" }) => KANA.test(S)).length >= values.length / 10;
 }
 
 export function infer({ path, values }: Column): Inference {

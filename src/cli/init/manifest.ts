@@ -12,12 +12,16 @@ interface Manifest {
   readonly devDependencies?: Record<string, string>;
 }
 
-/** The text of a project's package.json with Sakuin and `tools` added. Undefined if it lacks none. */
-export function completeManifest(folder: string, tools: readonly string[]): string | undefined {
+/** The text of a project's package.json with Sakuin, `tools` and `libraries` added. Undefined if it lacks none. */
+export function completeManifest(
+  folder: string,
+  tools: readonly string[],
+  libraries: readonly string[],
+): string | undefined {
   const file = join(folder, "package.json");
   const fresh = { private: true, type: "module", scripts: { start: "sakuin local" } };
   const manifest: Manifest = readManifest(file) ?? (fresh as Manifest);
-  if (["sakuin", ...tools].every((name) => specOf(manifest, name))) return undefined;
+  if (["sakuin", ...tools, ...libraries].every((name) => specOf(manifest, name))) return undefined;
 
   const completed = { ...manifest };
   if (!specOf(manifest, "sakuin")) completed.dependencies = { ...manifest.dependencies, sakuin: ownSpec(folder) };
@@ -25,6 +29,9 @@ export function completeManifest(folder: string, tools: readonly string[]): stri
   const own = readManifest(join(PACKAGE_FOLDER, "package.json"));
   for (const name of tools.filter((each) => !specOf(manifest, each))) {
     completed.devDependencies = { ...completed.devDependencies, [name]: specOf(own, name) ?? "*" };
+  }
+  for (const name of libraries.filter((each) => !specOf(manifest, each))) {
+    completed.dependencies = { ...completed.dependencies, [name]: specOf(own, name) ?? "*" };
   }
   const indent = existsSync(file) ? /^[ \t]+/m.exec(readFileSync(file, "utf8"))?.[0] : undefined;
   return `${JSON.stringify(completed, undefined, indent ?? 2)}\n`;

@@ -1,6 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { parse } from "yaml";
+import { loadConfig, parseConfig } from "../../core/definition/load.ts";
 import { hasCode, messageOf, SakuinError } from "../../core/errors.ts";
+import { needsDictionary } from "../../core/language/packages.ts";
+import { DICTIONARY_VERSIONS } from "../../core/language/versions.ts";
 import { EMULATOR_PACKAGE } from "../../local/emulator.ts";
 import { completeManifest, PACKAGE_FOLDER } from "./manifest.ts";
 
@@ -21,6 +25,18 @@ export function starterConfig(): string {
 /** The development tools of a project. They are large, and an application that only searches needs neither. */
 export function toolsFor(serverless: boolean): string[] {
   return serverless ? [EMULATOR_PACKAGE, "serverless"] : [EMULATOR_PACKAGE];
+}
+
+/** The dictionaries that a project needs: for the configuration in `file`, or if there is none yet, for `config`. */
+export function dictionariesFor(file: string, config: string): string[] {
+  try {
+    const inForce = existsSync(file) ? loadConfig(file) : parseConfig(parse(config));
+    return needsDictionary(inForce) ? Object.keys(DICTIONARY_VERSIONS) : [];
+  } catch (error) {
+    // The user's own file is kept as it is, and the first command that uses it reports its mistakes.
+    if (hasCode(error, "config.invalid")) return [];
+    throw error;
+  }
 }
 
 /** The file of another Serverless service in this folder, if there is one. */
@@ -46,7 +62,7 @@ export function writeProject(folder: string, configName: string, config: string,
 
   try {
     // First, so that a package.json that cannot be read stops everything.
-    const manifest = completeManifest(folder, toolsFor(serverless));
+    const manifest = completeManifest(folder, toolsFor(serverless), dictionariesFor(join(folder, configName), config));
     const handlers = readdirSync(join(PACKAGE_FOLDER, "handlers")).map((name) => `handlers/${name}`);
     // A new serverless.yml would hide another service's serverless.ts from the framework.
     const service = otherService(folder);

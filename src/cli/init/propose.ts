@@ -5,7 +5,7 @@ import { LOCAL_STAGE } from "../../core/definition/stack.ts";
 import { quote } from "../../core/errors.ts";
 import type { SampledTable } from "../../core/store/sample.ts";
 import type { Path } from "../../core/values/attribute.ts";
-import { columnsOf, type Inference, infer, SECRET } from "./infer.ts";
+import { type Column, columnsOf, type Inference, infer, isJapanese, SECRET } from "./infer.ts";
 
 export interface Proposal {
   /** The text of a sakuin.yml. */
@@ -19,6 +19,7 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
   const { key, sample } = table;
   const notes: string[] = [];
   const fields = new Map<string, unknown>();
+  const texts: Column[] = [];
 
   const inferred = columnsOf(sample).map((column) => ({ column, inference: infer(column) }));
   // An earlier text field ranks higher, and the first gives the suggestions, so prose goes last.
@@ -38,6 +39,7 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
     } else {
       fields.set(name, { ...inference, from });
     }
+    if (fields.has(name) && "type" in inference && inference.type === "text") texts.push(column);
   }
   if (fields.size === 0) {
     const path = key.slice(0, 1).map(({ name }) => name);
@@ -52,7 +54,7 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
   const document = new Document({
     timeZone,
     sources: { [source]: { partitionKey, sortKey, existing } },
-    indexes: { [source]: { source, fields } },
+    indexes: { [source]: { source, language: texts.some(isJapanese) ? "ja" : undefined, fields } },
   });
   // A key, a field and the list of stages each fit on one line.
   visit(document, {

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { starterConfig, writeProject } from "../../../src/cli/init/project.ts";
 import { loadConfig } from "../../../src/core/definition/load.ts";
+import { DICTIONARY_VERSIONS } from "../../../src/core/language/versions.ts";
 import { sakuin, scratchFolder } from "../../support/cli.ts";
 import { PRODUCTS, testStack } from "../../support/test-stack.ts";
 
@@ -48,6 +49,17 @@ test("keeps the user's files, and only adds to package.json and .gitignore", () 
   for (const tool of ["amplify-dynamodb-simulator", "serverless"])
     manifest.devDependencies[tool] = devDependencies[tool];
   expect(read(folder, "package.json")).toBe(`${JSON.stringify(manifest, undefined, "\t")}\n`);
+});
+
+test("adds the dictionaries only if the project's configuration has a language", () => {
+  const dependenciesOf = (files) => {
+    const folder = folderWith(files);
+    init(folder);
+    const { sakuin: _, ...others } = JSON.parse(read(folder, "package.json")).dependencies;
+    return others;
+  };
+  expect(dependenciesOf({})).toEqual(DICTIONARY_VERSIONS);
+  expect(dependenciesOf({ "sakuin.yml": starterConfig().replace("language: ja", "") })).toEqual({});
 });
 
 test("does not put a serverless.yml in front of another service's file", () => {

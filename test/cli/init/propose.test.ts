@@ -96,3 +96,12 @@ test("proposes a valid file for an empty table, for awkward names and for too ma
   expect(wide.index.fields).toHaveLength(32);
   expect(wide.notes).toContain("at most 32 fields");
 });
+
+test.for([
+  [{ name: "信州みそ" }, "ja"],
+  [{ name: "ﾏｸﾞｶｯﾌﾟ" }, "ja"],
+  [{ name: "Green tea", status: "ずみ" }, undefined],
+  [{ name: "乌龙茶" }, undefined],
+])("for %j the language is %s", ([item, language]) => {
+  expect(proposed([{ id: "a", ...item }]).index.language).toBe(language);
+});
