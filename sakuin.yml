@@ -12,8 +12,7 @@ indexes:
     # Kana and romaji find kanji, and パナソニック finds Panasonic. Remove this if your data is not in Japanese.
     language: ja
     fields:
-      # With carry, one read of the name's entries gives the hits, their total and their facets.
-      name: { type: text, carry: all }
+      name: text
       description: { type: text, substrings: false }
       category: keyword
       price: number

@@ -10,6 +10,6 @@ indexes:
     source: products
     public: true
     fields:
-      name: { type: text, carry: all }
+      name: text
       category: keyword
       price: number

@@ -8,6 +8,7 @@ import { SakuinError } from "../core/errors.ts";
 import type { Suggestions } from "../core/query/answer.ts";
 import { asDeployed } from "../core/query/declaration.ts";
 import { Reader } from "../core/query/reader.ts";
+import { createCache } from "../core/store/cache.ts";
 import { connectionFor } from "../core/store/connection.ts";
 import { dynamoStore, type Sender } from "../core/store/dynamo-store.ts";
 import { createRuntime } from "../core/store/runtime.ts";
@@ -25,17 +26,22 @@ export interface ClientOptions {
   readonly endpoint?: string;
   /** Used in place of a client made from `stage` and `endpoint`: a DynamoDBClient or a DynamoDBDocumentClient. */
   readonly dynamodb?: Sender;
+  /** About the most memory that cached blocks of search indexes take. The default, 48 MB, suits a Lambda of 256 MB. */
+  readonly cacheBytes?: number;
 }
 
 /** Reads the index tables directly, through the code that serves the HTTP API. `sakuin types` writes the call. */
 export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, Sources = Record<string, object>>(
   config: Config,
-  { stage, endpoint, dynamodb }: ClientOptions,
+  { stage, endpoint, dynamodb, cacheBytes }: ClientOptions,
 ): Client<Indexes, Sources> {
   if (!stage) throw new SakuinError("usage.invalid", 'The client needs a stage, such as "prod" or "local".');
+  if (cacheBytes !== undefined && !(Number.isFinite(cacheBytes) && cacheBytes >= 0)) {
+    throw new SakuinError("usage.invalid", "cacheBytes must be a number of bytes, such as 50_000_000.");
+  }
   const stack = { config, stage };
   const runtime = createRuntime(stack, dynamoStore(dynamodb ?? new DynamoDBClient(connectionFor(stage, endpoint))));
-  const reader = new Reader(runtime, stack, asDeployed(stack));
+  const reader = new Reader(runtime, stack, asDeployed(stack), { cache: createCache(cacheBytes) });
   // The program was compiled against its own copy of the configuration, so that decides which values become numbers.
   const shapes = new Map(
     config.indexes.map((index) => [index.name, itemShape(findSource(config, index.source).key, index)]),
@@ -43,14 +49,15 @@ export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, 
   const plain = (index: string, item: Item): object => toPlain({ M: item }, shapes.get(index)) as object;
 
   async function search(index: string, request: object = {}): Promise<SearchResult<object>> {
-    const { items, facets, ...rest } = await reader.search(index, toSearchQuery(request));
-    const plainFacets = Object.entries(facets ?? {}).map(([name, { min, max, ...counts }]) => {
+    const { items, related, facets, ...rest } = await reader.search(index, toSearchQuery(request));
+    const plainFacets = Object.entries(facets ?? {}).map(([name, { min, max, values, exact }]) => {
       const range = min && max && { min: min.S ?? toNumber(min), max: max.S ?? toNumber(max) };
-      return [name, { ...counts, ...range }];
+      return [name, { ...(values && { values: Object.fromEntries(values) }), ...range, exact }];
     });
     return {
       ...rest,
       items: items.map((item) => plain(index, item)),
+      related: related?.map((item) => plain(index, item)),
       facets: facets && Object.fromEntries(plainFacets),
     };
   }

@@ -101,8 +101,10 @@ export type CountRequest<Index extends IndexTypes> = Request<Index> & { readonly
 export type SuggestRequest<Index extends IndexTypes> = Where<Index> &
   Consistency & { readonly q: string; readonly limit?: number };
 
-export interface SearchResult<Item> extends Omit<SearchPage, "items" | "facets"> {
+export interface SearchResult<Item> extends Omit<SearchPage, "items" | "related" | "facets"> {
   readonly items: Item[];
+  /** Items that have only some of the words. */
+  readonly related?: Item[];
   readonly facets?: Readonly<Record<string, FacetResult | undefined>>;
 }
 
@@ -134,7 +136,7 @@ export interface Client<Indexes extends Record<keyof Indexes, IndexTypes>, Sourc
   ): AsyncGenerator<Indexes[Name]["item"]>;
   /** The whole count, however many read budgets it takes. */
   count<Name extends keyof Indexes & string>(index: Name, request: CountRequest<Indexes[Name]>): Promise<CountResult>;
-  /** Values of the first text field in which a word starts as `q` does. */
+  /** The best values of the first text field in which a word starts as `q` does. */
   suggest<Name extends keyof Indexes & string>(
     index: Name,
     request: SuggestRequest<Indexes[Name]>,

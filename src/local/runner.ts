@@ -6,6 +6,7 @@ import { same } from "../core/definition/definition.ts";
 import { type Stack, sourceTableName } from "../core/definition/stack.ts";
 import { backfill } from "../core/maintain/build/backfill.ts";
 import { checkSource, setTargets } from "../core/maintain/build/targets.ts";
+import { runMerges } from "../core/maintain/merge/merge-job.ts";
 import { repairGaps } from "../core/maintain/repair/repair.ts";
 import { sweep } from "../core/maintain/sweep/sweep.ts";
 import { Pacer, UNLIMITED } from "../core/store/pacer.ts";
@@ -31,7 +32,7 @@ export interface RunnerParts {
   readonly streams: Streams;
 }
 
-/** Stands in for all that a deployed stack does by itself: it sets targets, follows the streams, builds, repairs and sweeps. */
+/** Stands in for all that a deployed stack does by itself: it sets targets, follows the streams, builds, merges, repairs and sweeps. */
 export class Runner {
   /** Its sleeps fail once the runner stops. */
   readonly runtime: Runtime;
@@ -67,6 +68,7 @@ export class Runner {
     const options = { pacer: new Pacer(runtime, UNLIMITED), signal: jobs.signal };
     jobs.repeat("Following the tables", () => this.#deploy().then(() => LOOK_EVERY));
     jobs.repeat("Repairing", () => repairGaps(runtime, options).then(() => LOOK_EVERY));
+    jobs.repeat("Merging", () => runMerges(runtime, options).then(() => LOOK_EVERY));
     jobs.repeat("Sweeping", () => sweep(runtime, stack, options).then(() => LOOK_EVERY));
     for (const { name } of stack.config.indexes) {
       jobs.repeat(`Building index "${name}"`, () => backfill(runtime, name, options).then(() => LOOK_EVERY));

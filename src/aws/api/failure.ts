@@ -12,6 +12,7 @@ export interface Failure {
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   "query.invalid": 400,
   "query.cursor": 400,
+  "query.budget": 400,
   "auth.missing": 401,
   "auth.claim": 403,
   "route.unknown": 404,
@@ -21,6 +22,8 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   "runtime.unsupported": 500,
   "index.building": 503,
   "index.format": 503,
+  "index.unmerged": 503,
+  "index.damaged": 500,
 };
 
 export function failureOf(error: unknown): Failure {
@@ -29,7 +32,7 @@ export function failureOf(error: unknown): Failure {
   }
   const { code, message } = error;
   const status = STATUSES[code];
-  if (status) return { status, code, message, ours: hasCode(error, "index.format", "runtime.unsupported") };
+  if (status) return { status, code, message, ours: status >= 500 && code !== "index.building" };
   return hasCode(error, "store.throttled", "store.unavailable", "store.conflict", "sync.deadline")
     ? { status: 503, code, message: "The index cannot be read just now. Try again.", ours: true }
     : {

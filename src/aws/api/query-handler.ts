@@ -7,6 +7,7 @@ import { asConfigured } from "../../core/query/declaration.ts";
 import { parseCount, parseItem, parseSearch, parseSuggest } from "../../core/query/parse/from-parameters.ts";
 import { parseQueryString } from "../../core/query/parse/parameters.ts";
 import { Reader } from "../../core/query/reader.ts";
+import { createCache } from "../../core/store/cache.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { itemToJson } from "../../core/values/attribute.ts";
 import { failureOf } from "./failure.ts";
@@ -27,12 +28,20 @@ export type HttpResponse = Required<Pick<APIGatewayProxyStructuredResultV2, "sta
 export type QueryHandler = (event: HttpEvent) => Promise<HttpResponse>;
 
 /** API Gateway has decoded the path. Decoding it again would serve another path than the one that IAM allowed. */
+/** A quarter of the function's default memory. */
+const CACHE_BYTES = 256 * 1024 * 1024;
 const INDEX_PATH = /^\/indexes\/([^/]+)\/(search|count|suggest|item)$/;
 
 /** Answers API Gateway HTTP API events, payload 2.0. `failed` hears of each failure that is the service's fault. */
-export function queryHandler(runtime: Runtime, stack: Stack, failed: () => void = () => {}): QueryHandler {
-  const open = new Reader(runtime, stack);
-  const signedIn = new Reader(runtime, stack, asConfigured(stack), { isolateTenants: true });
+export function queryHandler(
+  runtime: Runtime,
+  stack: Stack,
+  failed: () => void = () => {},
+  cacheBytes = CACHE_BYTES,
+): QueryHandler {
+  const cache = createCache(cacheBytes);
+  const open = new Reader(runtime, stack, asConfigured(stack), { cache });
+  const signedIn = new Reader(runtime, stack, asConfigured(stack), { cache, isolateTenants: true });
   const readers = { iam: open, public: open, signedIn };
   return async (event) => {
     try {

@@ -38,7 +38,9 @@ export function createStreamHandler(declared?: Stack): StreamHandler {
 export function createQueryHandler(declared?: Stack): QueryHandler {
   const { runtime, stack } = createHost(declared);
   const count = createCount(stack);
-  const handler = queryHandler(runtime, stack, () => count("FailedSearches", 1));
+  // A quarter of the function's memory holds blocks of search indexes.
+  const cacheBytes = (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) * 2 ** 20) / 4 || undefined;
+  const handler = queryHandler(runtime, stack, () => count("FailedSearches", 1), cacheBytes);
   return withCors(corsOf(stack.config), handler);
 }
 

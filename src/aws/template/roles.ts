@@ -30,6 +30,8 @@ type Grants = Partial<Record<Target, readonly string[]>>;
 const READ = ["BatchGetItem", "Query"];
 /** IAM grants a transaction by its parts. */
 const WRITE = ["PutItem", "DeleteItem"];
+/** Every writer merges. */
+const MERGE = [...READ, ...WRITE, "BatchWriteItem", "ConditionCheckItem"];
 const CONSUME = ["ReceiveMessage", "DeleteMessage", "GetQueueAttributes"];
 /** The API may hold routes of the application's too, which Sakuin's policy must not open. */
 const API_PATHS = ["/indexes", "/indexes/*", "/openapi.json"];
@@ -39,7 +41,7 @@ const GRANTS: Record<FunctionName, Grants> = {
   stream: {
     // It writes the catalog only to record a gap against a generation whose format it does not know.
     catalog: [...READ, "PutItem"],
-    indexes: ["BatchGetItem", ...WRITE],
+    indexes: MERGE,
     sources: READ,
     // Lambda uses these two grants itself, to feed the function and to give up on a batch.
     streams: ["DescribeStream", "GetShardIterator", "GetRecords", "ListStreams"],
@@ -48,13 +50,13 @@ const GRANTS: Record<FunctionName, Grants> = {
   query: { catalog: READ, indexes: READ },
   build: {
     catalog: [...READ, ...WRITE],
-    indexes: ["BatchGetItem", "Scan", "BatchWriteItem", "ConditionCheckItem", ...WRITE],
+    indexes: [...MERGE, "Scan"],
     sources: [...READ, "Scan", "DescribeTable"],
     workQueue: [...CONSUME, "SendMessage"],
   },
   heal: {
     catalog: [...READ, ...WRITE],
-    indexes: ["BatchGetItem", "Scan", "BatchWriteItem", "ConditionCheckItem", ...WRITE],
+    indexes: [...MERGE, "Scan"],
     sources: [...READ, "Scan", "DescribeTable"],
     streams: ["GetShardIterator", "GetRecords"],
     failureQueue: CONSUME,

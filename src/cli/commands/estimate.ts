@@ -3,7 +3,6 @@ import { findIndex } from "../../core/definition/config.ts";
 import { defineIndex } from "../../core/definition/definition.ts";
 import { DEFAULT_RATES, pacerFor } from "../../core/store/pacer.ts";
 import { type CommonOptions, command, openSession } from "../command.ts";
-import { type CarryEstimate, FILTERED_MATCHES, PAGE_HITS } from "../estimate/carry.ts";
 import { type ChangeEstimate, estimate, type Units } from "../estimate/estimate.ts";
 import type { ItemCount } from "../estimate/item-count.ts";
 import { type Sample, takeSample } from "../estimate/sample.ts";
@@ -29,7 +28,6 @@ interface Report {
   readonly itemsRange: Omit<ItemCount, "likely">;
   readonly sample: { readonly rows: number } & Pick<Sample, "tableRows" | "complete" | "cutShort">;
   readonly changes: readonly Priced<ChangeEstimate>[];
-  readonly carry: readonly CarryEstimate[];
   readonly backfill: Priced<Units>;
   readonly sweep: Priced<Units>;
   readonly storage: { readonly bytes: number; readonly dollarsPerMonth: number };
@@ -60,7 +58,7 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
   for (const index of name === undefined ? stack.config.indexes : [findIndex(stack.config, name)]) {
     const definition = defineIndex(stack, index);
     const sample = await takeSample(runtime, definition, options.sample, pacer);
-    const { items, changes, carry, backfill, sweep, storageBytes } = estimate(definition, sample);
+    const { items, changes, backfill, sweep, storageBytes } = estimate(definition, sample);
     reports.push({
       index: index.name,
       items,
@@ -72,7 +70,6 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
         cutShort: sample.cutShort,
       },
       changes: changes.map(priced),
-      carry,
       backfill: priced(backfill),
       sweep: priced(sweep),
       storage: { bytes: storageBytes, dollarsPerMonth: (storageBytes / 2 ** 30) * storagePrice },
@@ -88,7 +85,7 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
 }
 
 function linesOf(report: Report): string[] {
-  const { index, sample, changes, carry, backfill, sweep, storage } = report;
+  const { index, sample, changes, backfill, sweep, storage } = report;
   if (changes.length === 0)
     return [`${index}: nothing to index in ${counted(sample.rows, "row")} read.`, ...roughness(report)];
   const rows = changes.map(({ change, attribute, writeUnits, readUnits, dollars }) => [
@@ -104,12 +101,6 @@ function linesOf(report: Report): string[] {
     `Backfill: ${bulk(backfill)}`,
     `Sweep, once it is replaced: ${bulk(sweep)}`,
     `Storage: ${figure(storage.bytes / 2 ** 20).text} MB, ${money(storage.dollarsPerMonth)} a month`,
-    ...[...new Set(carry.map(({ field }) => field))].flatMap((name) =>
-      carryLines(
-        name,
-        carry.filter(({ field }) => field === name),
-      ),
-    ),
   ];
 }
 
@@ -136,32 +127,6 @@ function bulk({ writeUnits, readUnits, dollars }: Priced<Units>): string {
   const seconds = Math.max(writeUnits / DEFAULT_RATES.write, readUnits / DEFAULT_RATES.read);
   const units = `${counted(writeUnits, "write unit")} and ${counted(readUnits, "read unit")}`;
   return `${units}, ${money(dollars)} and at least ${duration(1000 * seconds)}`;
-}
-
-/** A column for each choice, and a row for each cost that the choice changes. */
-function carryLines(field: string, choices: readonly CarryEstimate[]): string[] {
-  const row = (text: string, pick: (choice: CarryEstimate) => number): Cell[] => [
-    { text },
-    ...choices.map((choice) => figure(pick(choice))),
-  ];
-  const updates = Object.keys(choices[0]?.writeUnits ?? {})
-    .filter((attribute) => new Set(choices.map(({ writeUnits }) => writeUnits[attribute])).size > 1)
-    .map((attribute) => row(`write units: update of ${attribute}`, ({ writeUnits }) => writeUnits[attribute] ?? 0));
-  const headings = choices.map(
-    ({ carry, configured }) =>
-      (typeof carry === "string" ? carry : `[${carry.join(", ")}]`) + (configured ? " (now)" : ""),
-  );
-  return [
-    "",
-    ...tableLines(
-      [`carry on ${field}`, ...headings],
-      [
-        ...updates,
-        row(`read units: a page of ${PAGE_HITS} hits`, ({ pageUnits }) => pageUnits),
-        row(`read units: filtering ${FILTERED_MATCHES} matches`, ({ filterUnits }) => filterUnits),
-      ],
-    ),
-  ];
 }
 
 function figure(value: number): Cell {

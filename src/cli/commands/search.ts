@@ -9,7 +9,7 @@ import { parseSearch, parseSuggest } from "../../core/query/parse/from-parameter
 import type { Parameters } from "../../core/query/parse/parameters.ts";
 import type { SearchQuery } from "../../core/query/query.ts";
 import { Reader } from "../../core/query/reader.ts";
-import { toJson } from "../../core/values/attribute.ts";
+import { itemToJson, toJson } from "../../core/values/attribute.ts";
 import { type CommonOptions, command, openSession } from "../command.ts";
 import { csvFormat, jsonFormat, type Summary, tableFormat } from "../hit-formats.ts";
 import { counted, printable, printJson, write } from "../terminal.ts";
@@ -92,19 +92,19 @@ async function* allPages(reader: Reader, index: string, query: SearchQuery): Asy
 }
 
 function describe(hits: number, summary: Summary): string {
-  const { cursor, stopped, cost, plan, total, facets, corrected, dropped, ranking, reasons } = summary;
+  const { cursor, stopped, cost, plan, total, facets, corrected, dropped, related, reasons } = summary;
   const lines = [`${counted(hits, "item")}, ${counted(cost.readUnits, "read unit")}.`];
   const atLeast = (exact: boolean): string => (exact ? "" : ", before the read budget ran out");
   if (total) lines.push(`Total: ${counted(total.count, "item")}${atLeast(total.exact)}.`);
   for (const [name, { min, max, values, exact }] of Object.entries(facets ?? {})) {
     const range = min && max && !min.NULL ? [`${toJson(min)} to ${toJson(max)}`] : [];
-    const counts = Object.entries(values ?? {}).map(([value, count]) => `${value} (${count})`);
+    const counts = [...(values ?? [])].map(([value, count]) => `${value} (${count})`);
     lines.push(printable(`Facet ${name}${atLeast(exact)}: ${[...range, ...counts].join(", ") || "no values"}`));
   }
   for (const [typed, meant] of Object.entries(corrected ?? {}))
     lines.push(printable(`Corrected: ${typed} to ${meant}`));
-  if (dropped) lines.push(printable(`Not in every hit: ${dropped.join(", ")}`));
-  if (ranking) lines.push("The read budget did not allow every match to be ranked.");
+  if (dropped) lines.push(printable(`Left out: ${dropped.join(", ")}`));
+  for (const item of related ?? []) lines.push(printable(`Related: ${itemToJson(item)}`));
   for (const [place, each] of (reasons ?? []).entries())
     lines.push(printable(`Hit ${place + 1}: ${JSON.stringify(each)}`));
   if (plan) lines.push(`Plan: ${printable(JSON.stringify(plan))}`);

@@ -1,6 +1,6 @@
 import { identityOf } from "../../core/definition/definition.ts";
-import { type Content, copyToItem, extract, sameContent } from "../../core/format/content.ts";
-import { formatOf } from "../../core/format/formats.ts";
+import { type Content, extract, sameContent } from "../../core/format/content.ts";
+import { copyOf, copyToItem } from "../../core/format/copy.ts";
 import { type Head, headRow } from "../../core/format/head.ts";
 import type { ItemId } from "../../core/format/item-id.ts";
 import type { Layout } from "../../core/format/layout.ts";
@@ -30,7 +30,7 @@ export interface Change {
 export function updatesOf(layout: Layout, items: readonly SampledItem[]): Map<string, Change[]> {
   const { copied } = layout.definition;
   const unfiltered = { ...layout, definition: { ...layout.definition, where: [] } };
-  const slots = items.map(({ row }) => copied.map((path) => formatOf(layout).toSlot(row, path)));
+  const slots = items.map(({ row }) => copyOf(layout.definition, row).values);
 
   // Each item is given another's value, so that new values are as real as old ones.
   const changesOf = (slot: number): Change[] => {
@@ -38,7 +38,7 @@ export function updatesOf(layout: Layout, items: readonly SampledItem[]): Map<st
     return items.flatMap(({ id, content: from }, place): Change[] => {
       for (let tries = 1; tries <= Math.min(DONORS, donors.length); tries++) {
         const value = donors[(place + tries * Math.ceil(donors.length / DONORS)) % donors.length];
-        const row = copyToItem(layout, { values: slots[place]?.with(slot, value) ?? [], omitted: [] });
+        const row = copyToItem(layout.definition, { values: slots[place]?.with(slot, value) ?? [], omitted: [] });
         const to = extract(unfiltered, row).content;
         if (to && !sameContent(from, to)) return [{ id, from, to }];
       }

@@ -1,12 +1,10 @@
 import type { Definition } from "../../core/definition/definition.ts";
 import { extract } from "../../core/format/content.ts";
 import { entriesOf } from "../../core/format/entries.ts";
-import { LATEST_FORMAT } from "../../core/format/formats.ts";
 import { type ItemId, itemId } from "../../core/format/item-id.ts";
-import type { Layout } from "../../core/format/layout.ts";
+import { formatFor, type Layout } from "../../core/format/layout.ts";
 import { putUnits, READ_UNIT_BYTES, readUnits, sum } from "../../core/store/units.ts";
 import { itemBytes } from "../../core/values/attribute.ts";
-import { type CarryEstimate, compareCarry } from "./carry.ts";
 import { type Change, headOf, mean, type SampledItem, updatesOf, writeUnitsOf } from "./changes.ts";
 import type { Sample } from "./sample.ts";
 
@@ -31,7 +29,6 @@ export interface Estimate {
   readonly items: number;
   /** Means for one change. There is no update of an attribute whose value is the same throughout the sample. */
   readonly changes: readonly ChangeEstimate[];
-  readonly carry: readonly CarryEstimate[];
   readonly backfill: Units;
   /** Deleting the index once a successor of the same size has replaced it, in a table that holds just the two. */
   readonly sweep: Units;
@@ -39,7 +36,7 @@ export interface Estimate {
 }
 
 export function estimate(definition: Definition, sample: Sample): Estimate {
-  const layout = { id: GENERATION, format: LATEST_FORMAT.version, definition };
+  const layout = { id: GENERATION, format: formatFor(definition), definition };
   const sampled = itemsIn(layout, sample);
   const items = sample.items.likely;
 
@@ -69,7 +66,6 @@ export function estimate(definition: Definition, sample: Sample): Estimate {
   return {
     items,
     changes: sampled.length === 0 ? [] : changes,
-    carry: sampled.length === 0 ? [] : compareCarry(layout, sampled, updates),
     backfill: {
       writeUnits: Math.round(items * insert.writeUnits),
       readUnits: Math.round(items * insert.readUnits + scanUnits),

@@ -3,7 +3,7 @@ import { defineIndex } from "../../core/definition/definition.ts";
 import type { Stack } from "../../core/definition/stack.ts";
 import { quote } from "../../core/errors.ts";
 import { extract } from "../../core/format/content.ts";
-import { LATEST_FORMAT } from "../../core/format/formats.ts";
+import { formatFor } from "../../core/format/layout.ts";
 import { putUnits } from "../../core/store/units.ts";
 import type { Item } from "../../core/values/attribute.ts";
 import { valuesAt } from "../../core/values/paths.ts";
@@ -34,7 +34,7 @@ export async function firstPass(
   const fields = indexes.flatMap((index) => index.fields);
   const layouts = indexes.map((index) => ({
     id: "",
-    format: LATEST_FORMAT.version,
+    format: formatFor(index),
     definition: defineIndex(stack, index),
   }));
   const problems = new Map<string, { rows: number; firstKey: string }>();

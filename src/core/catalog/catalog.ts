@@ -1,8 +1,7 @@
 import type { IndexConfig } from "../definition/config.ts";
 import { same } from "../definition/definition.ts";
 import { SakuinError } from "../errors.ts";
-import { isKnownFormat, LATEST_FORMAT } from "../format/formats.ts";
-import type { Layout } from "../format/layout.ts";
+import { isKnownFormat, type Layout, SEGMENT_FORMAT } from "../format/layout.ts";
 
 /** One build of an index. It only ever moves forward: building, ready, retired, gone. */
 export interface Generation extends Layout {
@@ -54,7 +53,10 @@ export function liveOf({ generations }: Catalog): Generation[] {
 /** Rows of another format would be misread, and wrongly changed. */
 export function checkFormat(index: string, generation: Generation): void {
   if (isKnownFormat(generation)) return;
-  const message = `Index "${index}" is stored in format ${generation.format}, and this release knows formats up to ${LATEST_FORMAT.version}. Upgrade Sakuin.`;
+  if (generation.format < SEGMENT_FORMAT) {
+    throw new SakuinError("index.building", `Index "${index}" was stored by version 0.1, and is being rebuilt.`);
+  }
+  const message = `Index "${index}" is stored in format ${generation.format}, and this release knows formats up to ${SEGMENT_FORMAT}. Upgrade Sakuin.`;
   throw new SakuinError("index.format", message);
 }
 

@@ -98,11 +98,6 @@ function* checkField(index: IndexConfig, field: Field): Generator<[option: strin
   if (field.ignoreCase && field.type !== "keyword") yield ["ignoreCase", "only a keyword field takes ignoreCase"];
   if (field.ignoreCase && index.require.includes(field.name))
     yield ["ignoreCase", "a required field is compared exactly, so that two tenants are never taken for one"];
-  if (field.carry && field.type !== "text") yield ["carry", "only a text field takes carry"];
-  for (const name of field.carry === "all" ? [] : (field.carry ?? [])) {
-    if (!fieldNamed(index.fields, name))
-      yield ["carry", `"${name}" is not a field of this index; declare it under fields`];
-  }
   if (field.orderBy === undefined) return;
 
   const target = fieldNamed(index.fields, field.orderBy);

@@ -102,7 +102,7 @@ function normalizeIndex(name: string, index: IndexFile, timeZone: string): Index
 }
 
 function normalizeField(name: string, field: IndexFile["fields"][string], timeZone: string): Field {
-  const { type, from, many, orderBy, carry, substrings, ignoreCase, reading } =
+  const { type, from, many, orderBy, substrings, ignoreCase, reading } =
     typeof field === "string" ? { type: field, many: false } : field;
   return {
     name,
@@ -111,7 +111,6 @@ function normalizeField(name: string, field: IndexFile["fields"][string], timeZo
     many,
     orderBy,
     timeZone: type === "date" ? timeZone : undefined,
-    carry: carry === "all" ? carry : carry?.length ? [...new Set(carry)].sort() : undefined,
     substrings: substrings === false ? false : undefined,
     ignoreCase: ignoreCase || undefined,
     reading: reading === undefined ? undefined : parsePath(reading),

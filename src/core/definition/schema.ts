@@ -47,10 +47,6 @@ const field = z.union([
     type: typeName,
     from: oneOrMore(path).optional().describe("The attribute or path to read. A text field may have several."),
     many: z.boolean().default(false).describe("The attribute is a set or list of up to 1,000 values."),
-    carry: z
-      .union([z.literal("all", 'write "all", or a list of fields'), z.array(z.string())])
-      .optional()
-      .describe("Fields that this text field's entries hold, so that a search needs no further read for them."),
     substrings: z.boolean().default(true).describe("False indexes only the starts of words: for long text."),
     reading: path.optional().describe("The attribute or path that holds this text's reading, such as name_kana."),
     ignoreCase: z.boolean().default(false).describe("The keyword is compared without regard to case."),

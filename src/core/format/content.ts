@@ -1,32 +1,45 @@
 import type { Field } from "../definition/config.ts";
+import { type Definition, fieldNamed } from "../definition/definition.ts";
 import { meetsWhere } from "../definition/where.ts";
-import { type AttributeValue, fingerprint, type Item } from "../values/attribute.ts";
-import { merge, valuesAt } from "../values/paths.ts";
-import type { Term } from "../values/value-type.ts";
-import { type Copy, copyToAttributes, fitCopy, slotOf } from "./copy.ts";
-import type { Report } from "./format.ts";
-import { formatOf, LATEST_FORMAT } from "./formats.ts";
-import type { Layout } from "./layout.ts";
+import { fingerprint, type Item } from "../values/attribute.ts";
+import { type Term, UNUSABLE } from "../values/value-type.ts";
+import {
+  type Copy,
+  copyOf,
+  copyToAttributes,
+  fitCopy,
+  omit,
+  pick,
+  returnedPart,
+  slotOf,
+  slotsOf,
+  valuesIn,
+} from "./copy.ts";
+import { type Scope, scopeOf, tenantsOf } from "./keys.ts";
+import { hasSegments, type Layout } from "./layout.ts";
+import { fitTerms } from "./sorted/entry-limits.ts";
+import { readText } from "./sorted/text-entries.ts";
+import { type Reason, type Report, termsOf } from "./terms.ts";
 
-const MAX_COPY_BYTES = 32 * 1024;
+const MAX_SEARCHED_BYTES = 256 * 1024;
+/** Each scope of an item has a copy of it. */
+const MAX_SEARCHED_BYTES_IN_ALL_SCOPES = 20 * 1024 * 1024;
 
-/** All that an index knows of one item. Its entries follow from this alone. */
+/** All that an index knows of one item. */
 export interface Content {
+  /** In a search index, it also holds the searched values that are too large for a hit. */
   readonly copy: Copy;
-  /** By field, in the definition's order. A missing value has no terms, and an unusable one has UNUSABLE. */
-  readonly terms: readonly (readonly Term[])[];
+  /**
+   * By field. Only a sorted index keeps them: its entries must be found again whatever Unicode or time-zone tables a
+   * later runtime has.
+   */
+  readonly terms?: readonly (readonly Term[])[];
 }
 
 /** Something that was left out of the index. It never carries the value. */
 export interface Problem {
   readonly field: string;
-  readonly reason:
-    | "unusable value"
-    | "text too long"
-    | "too many values"
-    | "too many entries"
-    | "too large to search"
-    | "too large to return";
+  readonly reason: Reason;
 }
 
 export interface Extract {
@@ -35,54 +48,66 @@ export interface Extract {
   readonly problems: readonly Problem[];
 }
 
+type ReportField = (field: Field, reason: Reason) => void;
+
 export function extract(layout: Layout, row: Item | undefined): Extract {
   const { definition } = layout;
   if (!row || !meetsWhere(definition.where, row)) return { problems: [] };
-  const { fields, copied, key } = definition;
   const problems: Problem[] = [];
-
-  const format = formatOf(layout);
-  const whole: Copy = { values: copied.map((path) => format.toSlot(row, path)), omitted: [] };
-  const report = (field: Field, reason: Problem["reason"]): void => void problems.push({ field: field.name, reason });
-  const read = (field: Field): Term[] =>
-    format.termsOf(field, valuesIn(layout, whole, field), (reason) => report(field, reason));
-  const terms = format.fitTerms(definition, fields.map(read), report);
-
-  const isKey = (slot: number): boolean => key.some(({ name }) => name === copied[slot]?.[0]);
-  const copy = fitCopy(whole, MAX_COPY_BYTES, isKey);
-  for (const slot of copy.omitted)
-    problems.push({ field: copied[slot]?.join(".") ?? "", reason: "too large to return" });
-
-  return { content: { copy, terms }, problems };
+  const report: ReportField = (field, reason) => void problems.push({ field: field.name, reason });
+  const whole = copyOf(definition, row);
+  const returned = returnedPart(definition, whole);
+  const content = hasSegments(layout)
+    ? searchContent(definition, whole, returned, report)
+    : { copy: returned, terms: sortedTerms(definition, whole, report) };
+  for (const slot of returned.omitted)
+    problems.push({ field: definition.copied[slot]?.join(".") ?? "", reason: "too large to return" });
+  return { content, problems };
 }
 
-/** The terms that a new index gives a field, from the values at its paths. */
-export function termsOf(
+/** Keeps each value that a hit returns, or that can be searched within the limit. */
+function searchContent(definition: Definition, whole: Copy, returned: Copy, report: ReportField): Content {
+  const paths = definition.fields.flatMap(({ from, reading }) => (reading ? [...from, reading] : from));
+  const slots = paths.map((path) => slotOf(definition, path));
+  const scopes = Math.max(1, scopesOf(definition, { copy: whole }).length);
+  const searched = fitCopy(pick(whole, slots), Math.min(MAX_SEARCHED_BYTES, MAX_SEARCHED_BYTES_IN_ALL_SCOPES / scopes));
+  const content = {
+    copy: omit(
+      whole,
+      returned.omitted.filter((slot) => !searched.values[slot]),
+    ),
+  };
+  for (const field of definition.fields) termsIn(definition, content, field, (reason) => report(field, reason));
+  return content;
+}
+
+function sortedTerms(definition: Definition, whole: Copy, report: ReportField): Term[][] {
+  const read = (field: Field): Term[] => {
+    const values = valuesIn(definition, whole, field.from);
+    return termsOf(field, values, (reason) => report(field, reason), field.type === "text" ? readText : undefined);
+  };
+  return fitTerms(definition, definition.fields.map(read), report);
+}
+
+/** A missing value has no terms, and an unusable one has UNUSABLE. */
+export function termsIn(
+  definition: Definition,
+  { copy, terms }: Content,
   field: Field,
-  values: readonly (AttributeValue | undefined)[],
-  report: Report = () => {},
-): Term[] {
-  return LATEST_FORMAT.termsOf(
-    field,
-    values.filter((value) => value !== undefined),
-    report,
-  );
+  report?: Report,
+): readonly Term[] {
+  if (terms) return terms[definition.fields.indexOf(field)] ?? [];
+  const held = termsOf(field, valuesIn(definition, copy, field.from), report);
+  if (copy.omitted.length === 0 || !slotsOf(definition, field).some((slot) => copy.omitted.includes(slot))) return held;
+  report?.("too large to search");
+  return [...new Set([...held, UNUSABLE])];
 }
 
-/** The values at a field's paths, as far as the copy holds them. */
-export function valuesIn(layout: Layout, { values }: Copy, field: Field): AttributeValue[] {
-  return field.from.flatMap((path) => {
-    const slot = values[slotOf(layout.definition, path)];
-    return slot ? valuesAt(formatOf(layout).fromSlot(path, slot), path) : [];
-  });
-}
-
-/** The part of the source item that the copy holds. */
-export function copyToItem(layout: Layout, { values }: Copy): Item {
-  const { fromSlot } = formatOf(layout);
-  return layout.definition.copied
-    .map((path, slot): Item => (values[slot] ? fromSlot(path, values[slot]) : {}))
-    .reduce(merge, {});
+/** The scopes in which an item can be found. */
+export function scopesOf(definition: Definition, content: Content | undefined): Scope[] {
+  if (!content) return [];
+  const required = definition.require.flatMap((name) => fieldNamed(definition.fields, name) ?? []);
+  return tenantsOf(required.map((field) => termsIn(definition, content, field))).map(scopeOf);
 }
 
 export function sameContent(a: Content | undefined, b: Content | undefined): boolean {

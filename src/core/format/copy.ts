@@ -1,6 +1,7 @@
 import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
 import { type AttributeValue, type Item, type Path, valueBytes } from "../values/attribute.ts";
+import { merge, project, valuesAt } from "../values/paths.ts";
 
 /** Values as the source holds them, by slot: the place of their path in `Definition.copied`. */
 export interface Copy {
@@ -10,7 +11,31 @@ export interface Copy {
 }
 
 const OMITTED = "o";
-const SHORT_TEXT_BYTES = 400;
+const MAX_HIT_BYTES = 32 * 1024;
+
+/** A slot holds its whole attribute cut down to the path, so that it shows which steps of the path are lists. */
+export function copyOf({ copied }: Definition, row: Item): Copy {
+  return { values: copied.map((path) => Object.values(project(row, [path]))[0]), omitted: [] };
+}
+
+/** The part of the source item that the copy holds. */
+export function copyToItem({ copied }: Definition, { values }: Copy): Item {
+  return copied.map(([name = ""], slot): Item => (values[slot] ? { [name]: values[slot] } : {})).reduce(merge, {});
+}
+
+/** The values at these paths, as far as the copy holds them. */
+export function valuesIn(definition: Definition, { values }: Copy, paths: readonly Path[]): AttributeValue[] {
+  return paths.flatMap((path) => {
+    const value = values[slotOf(definition, path)];
+    if (!value) return [];
+    return path.length === 1 ? [value] : valuesAt({ [path[0] ?? ""]: value }, path);
+  });
+}
+
+/** What a hit returns: the key, and as much of the rest as fits. */
+export function returnedPart({ key, copied }: Definition, copy: Copy): Copy {
+  return fitCopy(copy, MAX_HIT_BYTES, (slot) => key.some(({ name }) => name === copied[slot]?.[0]));
+}
 
 /** Keeps what fits in `bytes`, smallest first, so that one large value crowds out no small one. */
 export function fitCopy(copy: Copy, bytes: number, keep: (slot: number) => boolean = () => false): Copy {
@@ -66,13 +91,6 @@ export function omit(copy: Copy, slots: readonly number[]): Copy {
     values: copy.values.map((value, slot) => (dropped.includes(slot) ? undefined : value)),
     omitted: [...copy.omitted, ...dropped].sort((a, b) => a - b),
   };
-}
-
-/** A text field's entries always hold its text if this is true. Relevance goes by more than its words only then. */
-export function isShortText(definition: Definition, { values, omitted }: Copy, field: Field): boolean {
-  const slots = slotsOf(definition, field);
-  const bytes = slots.reduce((sum, slot) => sum + (values[slot] ? valueBytes(values[slot]) : 0), 0);
-  return bytes <= SHORT_TEXT_BYTES && !slots.some((slot) => omitted.includes(slot));
 }
 
 export function slotsOf(definition: Definition, field: Field): number[] {

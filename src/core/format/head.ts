@@ -1,15 +1,26 @@
-import { EXPIRES } from "../store/store.ts";
+import { EXPIRES, REVISION, ROW_KEY, type Write } from "../store/store.ts";
 import type { Item } from "../values/attribute.ts";
 import type { Content } from "./content.ts";
 import { copyFromAttributes, copyToAttributes } from "./copy.ts";
 import type { ItemId } from "./item-id.ts";
-import { headKey } from "./keys.ts";
-import type { Layout } from "./layout.ts";
+import { headKey, type Scope } from "./keys.ts";
+import { hasSegments, type Layout } from "./layout.ts";
 
-/** What an item's head says about its entries. With neither part, it is a tombstone, or there is no head. */
+/** What an index has of an item. With no part at all, it is a tombstone, or there is no head. */
 export interface Head {
   readonly content?: Content;
+  /** In a sorted index. */
   readonly change?: Change;
+  /** In a search index: the scopes whose pending rows did not fit the transaction, and are still to be written. */
+  readonly unwritten?: readonly Scope[];
+}
+
+/** One transaction: some writes, and the head that is true once they are made. */
+export interface Step {
+  readonly writes: readonly Write[];
+  /** Pending rows, which are put with the head's new revision. */
+  readonly pending?: readonly Item[];
+  readonly head: Head;
 }
 
 /** A change that takes several transactions. Until it is finished, entries of both contents may exist. */
@@ -29,6 +40,13 @@ export const TOMBSTONE_SECONDS = 7 * 24 * 60 * 60;
 const TERMS = "t";
 const CHANGE = "change";
 const NEXT = "n";
+const UNWRITTEN = "unwritten";
+const TOMBSTONE_ATTRIBUTES = [...ROW_KEY.map(({ name }) => name), REVISION, EXPIRES];
+
+/** Whether the writer of this head still had transactions to send. Whoever finds it so sends them. */
+export function isUnfinished({ change, unwritten }: Head): boolean {
+  return change !== undefined || unwritten !== undefined;
+}
 
 /** The content that readers go by. All of its entries exist. */
 export function visibleContent({ content, change }: Head): Content | undefined {
@@ -36,8 +54,9 @@ export function visibleContent({ content, change }: Head): Content | undefined {
 }
 
 /** The whole row but for its revision. It is always put whole, so a revived item keeps no TTL. */
-export function headRow(layout: Layout, id: ItemId, { content, change }: Head, now: number): Item {
+export function headRow(layout: Layout, id: ItemId, { content, change, unwritten }: Head, now: number): Item {
   const row = { ...headKey(layout, id), ...contentToAttributes(content, "") };
+  if (unwritten) return { ...row, [UNWRITTEN]: { S: unwritten.join() } };
   if (change) {
     const { to, done, rewrite, added } = change;
     const progress = { done: { N: `${done}` }, rewrite: { BOOL: rewrite }, added: { BOOL: added } };
@@ -49,6 +68,10 @@ export function headRow(layout: Layout, id: ItemId, { content, change }: Head, n
 /** A damaged head reads as empty: the next sync replaces it, and `verify` finds the entries that it leaves behind. */
 export function readHead(layout: Layout, row: Item | undefined): Head {
   if (!row) return {};
+  if (hasSegments(layout)) {
+    const copy = copyFromAttributes(layout.definition, row);
+    return { content: copy.values.some(Boolean) ? { copy } : undefined, unwritten: row[UNWRITTEN]?.S?.split(",") };
+  }
   const progress = row[CHANGE]?.M;
   return {
     content: contentFromAttributes(layout, row, ""),
@@ -62,12 +85,13 @@ export function readHead(layout: Layout, row: Item | undefined): Head {
 }
 
 export function isTombstone(row: Item): boolean {
-  return row[EXPIRES] !== undefined && !row[TERMS] && !row[CHANGE];
+  return row[EXPIRES] !== undefined && Object.keys(row).every((name) => TOMBSTONE_ATTRIBUTES.includes(name));
 }
 
 function contentToAttributes(content: Content | undefined, prefix: string): Item {
   if (!content) return {};
-  return { ...copyToAttributes(content.copy, prefix), [prefix + TERMS]: { S: JSON.stringify(content.terms) } };
+  const { copy, terms } = content;
+  return { ...copyToAttributes(copy, prefix), ...(terms && { [prefix + TERMS]: { S: JSON.stringify(terms) } }) };
 }
 
 function contentFromAttributes({ definition }: Layout, row: Item, prefix: string): Content | undefined {

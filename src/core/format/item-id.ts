@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { SCALAR_TYPES } from "../definition/config.ts";
 import { type Definition, identityOf } from "../definition/definition.ts";
 import { type Item, toJson, valueAt } from "../values/attribute.ts";
-import { type Bytes, fromBinary, toBinary } from "../values/bytes.ts";
+import { type Bytes, fromBinary } from "../values/bytes.ts";
 
 /** A hash of an item's key. Keys can take 3 KB and hold any byte; ids have one small size and spread evenly. */
 export type ItemId = Bytes;
@@ -31,14 +31,9 @@ export function bucketOf(id: ItemId, count: number): number {
   return ((id.charCodeAt(1) << 16) | (id.charCodeAt(2) << 8) | id.charCodeAt(3)) % count;
 }
 
-/** One item in this many is in the sample from which a reader estimates the size of an index. */
+/** One item in this many has a sample entry, from which the size of a sorted index can be estimated. */
 export const SAMPLE_RATIO = 32;
 
 export function isSampled(id: ItemId): boolean {
   return id.charCodeAt(4) % SAMPLE_RATIO === 0;
-}
-
-/** The share of all ids that come before this one. Entries with one key are in the order of their ids. */
-export function shareBefore(id: ItemId): number {
-  return (toBinary(id).readUInt32BE() + 1) / 2 ** 31;
 }

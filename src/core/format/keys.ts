@@ -3,7 +3,7 @@ import type { Field } from "../definition/config.ts";
 import { partitionOf, rowKey, sortKeyOf } from "../store/row-key.ts";
 import type { Item } from "../values/attribute.ts";
 import { fromBinary, toBinary } from "../values/bytes.ts";
-import type { Term } from "../values/value-type.ts";
+import { type Term, usable } from "../values/value-type.ts";
 import { ID_BYTES, type ItemId } from "./item-id.ts";
 import type { Layout } from "./layout.ts";
 
@@ -15,16 +15,25 @@ const SEVERAL_TEXTS = "m";
 const SAMPLE = "n";
 const UNUSABLE = "u";
 const CHECKPOINTS = "c";
+const PENDING = "p";
+const MANIFEST = "v";
+const PAGE = "b";
+const MERGE_RECORDS = "w";
 
 const GENERATION_CHARACTERS = 8;
 export const GENERATION_BYTES = (GENERATION_CHARACTERS * 3) / 4;
 
-/** Stands for the values of an index's required fields. Lists never mix scopes, so no query reads another tenant's rows. */
+/** Stands for the values of an index's required fields. Lists and segments never mix scopes, so no query reads another tenant's rows. */
 export type Scope = string;
 
 export function scopeOf(required: readonly Term[]): Scope {
   if (required.length === 0) return "";
   return createHash("sha256").update(JSON.stringify(required)).digest("base64url").slice(0, 16);
+}
+
+/** Every way to take one value of each required field. An item that lacks one has none, so no query can reach it. */
+export function tenantsOf([first, ...rest]: readonly (readonly Term[])[]): Term[][] {
+  return first ? tenantsOf(rest).flatMap((tail) => usable(first).map((term) => [term, ...tail])) : [[]];
 }
 
 export function sortedPartition(layout: Layout, field: Field, scope: Scope, shard: number): string {
@@ -57,6 +66,24 @@ export function headKey(layout: Layout, id: ItemId): Item {
 
 export function checkpointKey(layout: Layout, segment: number): Item {
   return rowKey(layout.id + CHECKPOINTS + segment, CHECKPOINTS);
+}
+
+export function pendingPartition(layout: Layout, scope: Scope): string {
+  return layout.id + PENDING + scope;
+}
+
+export function manifestKey(layout: Layout, scope: Scope): Item {
+  return rowKey(layout.id + MANIFEST + scope, MANIFEST);
+}
+
+/** Each page of a segment has a partition key of its own, so that no segment is a hot key. */
+export function pageKey(layout: Layout, segment: string, page: number): Item {
+  return rowKey(layout.id + PAGE + segment + page.toString(36), PAGE);
+}
+
+/** Holds a row for each segment that no manifest lists, and for each scope that waits for a merge. */
+export function mergeRecordsPartition(layout: Layout): string {
+  return layout.id + MERGE_RECORDS;
 }
 
 export function generationOf(row: Item): string {

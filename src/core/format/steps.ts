@@ -1,46 +1,27 @@
-import { addressOf, keyOf } from "../store/row-key.ts";
-import { MAX_TRANSACTION_WRITES, type Write } from "../store/store.ts";
-import { fingerprint } from "../values/attribute.ts";
+import type { Dictionary } from "../language/dictionary.ts";
 import type { Content } from "./content.ts";
-import { entriesOf } from "./entries.ts";
-import type { Change, Head } from "./head.ts";
+import type { Head, Step } from "./head.ts";
 import type { ItemId } from "./item-id.ts";
-import type { Layout } from "./layout.ts";
+import { hasSegments, type Layout } from "./layout.ts";
+import { pendingSteps } from "./pending.ts";
+import { sortedSteps } from "./sorted/steps.ts";
 
-/** One transaction: some entry writes, and the head that is true once they are made. */
-export interface Step {
-  readonly writes: readonly Write[];
-  readonly head: Head;
+export interface StepOptions {
+  /** The head is not trusted, so every row that follows from the content is put. */
+  readonly rewrite?: boolean;
+  /** Of the definition's language. */
+  readonly dictionary?: Dictionary;
 }
-
-// One action is the head's. Entries are about 1 KB and a head under 400 KB, so the 4 MB limit never binds.
-const WRITES_PER_STEP = MAX_TRANSACTION_WRITES - 1;
 
 /** The transactions that take an item from `head` to `content`: always at least one, even if nothing differs. */
-export function stepsTo(layout: Layout, id: ItemId, head: Head, content: Content | undefined, rewrite = false): Step[] {
-  const { change } = head;
-  const unfinished = change ? remainingSteps(layout, id, head.content, change) : [];
-  const from = change ? change.to : head.content;
-  return [...unfinished, ...remainingSteps(layout, id, from, { to: content, rewrite, done: 0, added: false })];
-}
-
-function remainingSteps(layout: Layout, id: ItemId, from: Content | undefined, change: Change): Step[] {
-  const old = new Map(entriesOf(layout, id, from).map((row) => [addressOf(row), row]));
-  const puts: Write[] = [];
-  for (const row of entriesOf(layout, id, change.to)) {
-    const address = addressOf(row);
-    const before = old.get(address);
-    if (change.rewrite || !before || fingerprint(before) !== fingerprint(row)) puts.push({ kind: "put", row });
-    old.delete(address);
-  }
-  // Puts come first, so that one of the two contents has all of its entries at every moment.
-  const writes = [...puts, ...[...old.values()].map((row): Write => ({ kind: "delete", key: keyOf(row) }))];
-
-  const steps: Step[] = [];
-  let start = change.done;
-  for (let done = start + WRITES_PER_STEP; done < writes.length; start = done, done += WRITES_PER_STEP) {
-    const head = { content: from, change: { ...change, done, added: done >= puts.length } };
-    steps.push({ writes: writes.slice(start, done), head });
-  }
-  return [...steps, { writes: writes.slice(start), head: { content: change.to } }];
+export function stepsTo(
+  layout: Layout,
+  id: ItemId,
+  head: Head,
+  content: Content | undefined,
+  { rewrite = false, dictionary }: StepOptions = {},
+): Step[] {
+  return hasSegments(layout)
+    ? pendingSteps(layout, id, head, content, rewrite, dictionary)
+    : sortedSteps(layout, id, head, content, rewrite);
 }

@@ -2,7 +2,7 @@ import { type Catalog, type Generation, liveOf, targetOf } from "../catalog/cata
 import { readCatalog, readCatalogs } from "../catalog/catalog-table.ts";
 import { defineIndex, same } from "../definition/definition.ts";
 import type { Stack } from "../definition/stack.ts";
-import { isKnownFormat } from "../format/formats.ts";
+import { isKnownFormat } from "../format/layout.ts";
 import { readUnusable, type UnusableValues } from "../format/unusable.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";

@@ -1,7 +1,7 @@
 import { type Generation, liveOf, targetOf } from "../catalog/catalog.ts";
 import { readCatalogs } from "../catalog/catalog-table.ts";
 import { SakuinError } from "../errors.ts";
-import { isKnownFormat } from "../format/formats.ts";
+import { isKnownFormat } from "../format/layout.ts";
 import { readUnusable } from "../format/unusable.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";

@@ -1,26 +1,14 @@
-import type { IndexConfig } from "../definition/config.ts";
-import { returnedPaths } from "../definition/definition.ts";
-import { copyToItem } from "../format/content.ts";
-import type { Copy } from "../format/copy.ts";
-import type { Layout } from "../format/layout.ts";
-import { type Item, itemToJson, toJson } from "../values/attribute.ts";
-import { project } from "../values/paths.ts";
-import type { Facet, Total } from "./facets.ts";
+import { type AttributeValue, type Item, itemToJson, toJson } from "../values/attribute.ts";
 import type { Cost } from "./meter.ts";
-import type { ReadReport } from "./plan/reads.ts";
-import type { Interpretation } from "./rank/interpret.ts";
-import type { Reasons } from "./rank/rank.ts";
-import type { Page } from "./search.ts";
-import type { Highlights } from "./text/highlight.ts";
 
-export type Plan = Pick<Page, "answeredBy" | "order"> & ReadReport;
+// What a caller gets.
 
 export interface Paged {
   readonly cursor: string | null;
   readonly stopped?: "budget";
-  /** Words of `q` that occur nowhere, each with the word that was searched for in its place. */
+  /** Words of `q` that occur nowhere, each with what was searched for in its place. */
   readonly corrected?: Record<string, string>;
-  /** Words of `q` that some hits lack. */
+  /** Words of `q` that were left out, because no item has every word. */
   readonly dropped?: readonly string[];
   readonly cost: Cost;
   readonly plan?: Plan;
@@ -28,11 +16,11 @@ export interface Paged {
 
 export interface SearchPage extends Paged {
   readonly items: readonly Item[];
-  /** Set if the read budget did not allow every match to be ranked. */
-  readonly ranking?: "partial";
+  /** Items that have only some of the words. */
+  readonly related?: readonly Item[];
   readonly total?: Total;
   readonly facets?: Record<string, Facet>;
-  /** One for each item. */
+  /** One for each item, and then one for each related item. */
   readonly highlights?: readonly Highlights[];
   readonly reasons?: readonly (Reasons | undefined)[];
 }
@@ -47,30 +35,105 @@ export interface Suggestions {
   readonly cost: Cost;
 }
 
-/** Only what the index is declared to return now, whatever an older generation still holds. */
-export function hitOf(index: IndexConfig, layout: Layout, copy: Copy | undefined): Item {
-  return project(copy ? copyToItem(layout, copy) : {}, returnedPaths(layout.definition.key, index));
+export interface Total {
+  readonly count: number;
+  readonly exact: boolean;
 }
 
-export function changedWords({ absent = [], lacked = [] }: Interpretation): Pick<Paged, "corrected" | "dropped"> {
-  const corrected = absent.flatMap(([name, correction]) => (correction ? [[name, correction] as const] : []));
-  const dropped = [...absent.flatMap(([name, correction]) => (correction ? [] : name)), ...lacked];
-  return {
-    corrected: corrected.length > 0 ? Object.fromEntries(corrected) : undefined,
-    dropped: dropped.length > 0 ? dropped : undefined,
-  };
+export interface Facet {
+  /**
+   * Of a keyword: each value's count, the commonest first. Of a number or date: each band's, by its lower bound.
+   * It is a Map, because an object would put values that look like whole numbers first.
+   */
+  readonly values?: ReadonlyMap<string, number>;
+  /** Of a number or date; NULL if no match has a value. */
+  readonly min?: AttributeValue;
+  readonly max?: AttributeValue;
+  readonly exact: boolean;
+}
+
+/** UTF-16 offsets into each stored string, by its path. The second offset is excluded. */
+export type Highlights = Record<string, (readonly [from: number, to: number])[]>;
+
+/** What a hit's place follows from. docs/search.md has the order of the rules. */
+export interface Reasons {
+  /** How many of the query's words it has. */
+  readonly words: number;
+  /** The words that a related item lacks, rarest first. Lacking a commoner word is better. */
+  readonly lacks: readonly string[];
+  /** Words that it has only by a reading, another word form or a synonym. */
+  readonly indirect: number;
+  /** Whether it has Japanese that was typed without spaces only as separate words. */
+  readonly split: boolean;
+  /** Adds 1 for each word that only starts a word of the text, and 2 for each that is only inside one. */
+  readonly partial: number;
+  /** Adds, for each word, the place in the configuration of the field that has it best, from 0. */
+  readonly field: number;
+  /** Neighbours in the query that are neighbours in a text too. */
+  readonly sideBySide: number;
+  /** Words that stand with the punctuation that was typed, whatever the spaces. */
+  readonly punctuation: number;
+  /** Words that stand just as they were typed. */
+  readonly asTyped: number;
+  /** Whether a text holds nothing but the query's words. */
+  readonly wholeText: boolean;
+  /** Pairs of a word and a field that has it. */
+  readonly occurrences: number;
+  /** Characters in the first text that has a word best; null if none has one. */
+  readonly length: number | null;
+}
+
+export interface Plan extends ReadReport {
+  readonly answeredBy: "walk" | "gather" | "segments";
+  /** The name of the field in whose order the hits are, or "relevance". */
+  readonly order: string;
+  /** Of a search index: how many it has in the request's scope. */
+  readonly segments?: number;
+}
+
+export interface ReadReport {
+  /** In a search index, `entries` counts blocks, or else pending rows. */
+  readonly ranges: readonly {
+    readonly list: "sorted" | "pending" | "manifest" | "directory" | "ids" | "terms" | "column" | "documents";
+    /** Empty for what belongs to no one field. */
+    readonly field: string;
+    readonly entries: number;
+    readonly complete: boolean;
+    readonly readUnits: number;
+  }[];
+  readonly heads: { readonly count: number; readonly readUnits: number };
 }
 
 /** Numbers are written digit for digit, which JSON.stringify cannot do. */
 export function searchPageToJson({ items, ...rest }: SearchPage): string {
-  return `{"items":[${items.map(itemToJson).join(",")}],${summaryToJson(rest).slice(1)}`;
+  return `{"items":${itemsToJson(items)},${summaryToJson(rest).slice(1)}`;
 }
 
-export function summaryToJson({ facets, ...rest }: Omit<SearchPage, "items">): string {
-  const facetToJson = ([name, { min, max, ...counts }]: [string, Facet]): string => {
-    const range = min && max ? `"min":${toJson(min)},"max":${toJson(max)},` : "";
-    return `${JSON.stringify(name)}:{${range}${JSON.stringify(counts).slice(1)}`;
-  };
-  const written = facets ? `"facets":{${Object.entries(facets).map(facetToJson).join(",")}},` : "";
-  return `{${written}${JSON.stringify(rest).slice(1)}`;
+export function summaryToJson({ related, facets, ...rest }: Omit<SearchPage, "items">): string {
+  return objectToJson([
+    ["related", related && itemsToJson(related)],
+    ["facets", facets && facetsToJson(facets)],
+    ...Object.entries(rest).map(([name, value]): Member => [name, JSON.stringify(value)]),
+  ]);
+}
+
+export function facetsToJson(facets: Record<string, Facet>): string {
+  const facetToJson = ({ min, max, values, exact }: Facet): string =>
+    objectToJson([
+      ["min", min && toJson(min)],
+      ["max", max && toJson(max)],
+      ["values", values && objectToJson([...values].map(([value, count]) => [value, `${count}`]))],
+      ["exact", `${exact}`],
+    ]);
+  return objectToJson(Object.entries(facets).map(([name, facet]) => [name, facetToJson(facet)]));
+}
+
+type Member = readonly [name: string, json: string | undefined];
+
+function objectToJson(members: readonly Member[]): string {
+  return `{${members.flatMap(([name, json]) => (json === undefined ? [] : `${JSON.stringify(name)}:${json}`)).join(",")}}`;
+}
+
+function itemsToJson(items: readonly Item[]): string {
+  return `[${items.map(itemToJson).join(",")}]`;
 }

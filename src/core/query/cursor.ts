@@ -2,16 +2,50 @@ import { createCipheriv, createHmac, timingSafeEqual } from "node:crypto";
 import { deflateRawSync, inflateRawSync } from "node:zlib";
 import type { Generation } from "../catalog/catalog.ts";
 import { SakuinError } from "../errors.ts";
+import type { Bytes } from "../values/bytes.ts";
 import { LIMITS } from "./limits.ts";
-import type { SortedPlace } from "./plan/sorted-page.ts";
-import type { RankedPlace } from "./rank/ranked-search.ts";
 
 /** Where a page ended. */
 export interface Cursor {
   /** The first page's clock, in epoch milliseconds. */
   readonly now: number;
+  /** In a sorted index. */
   readonly sorted?: SortedPlace;
-  readonly ranked?: RankedPlace;
+  /** In a search index: the last hit's position, and how the first page read `q`. */
+  readonly after?: Position;
+  readonly interpretation?: Interpretation;
+}
+
+/** A place in the order of several keys: the groups that it lies in, and how far the innermost has been read. */
+export interface SortedPlace {
+  readonly groups?: readonly Bytes[];
+  readonly after?: ListPlace;
+}
+
+export interface ListPlace {
+  /** The name of the range that gives an unsorted selection its order. */
+  readonly range?: string;
+  /** Everything up to here has been dealt with. */
+  readonly position: Bytes;
+}
+
+/** A hit's key under each ranking rule, and the key that breaks the last tie. No merge changes any of them. */
+export interface Position {
+  readonly keys: readonly (number | Bytes)[];
+  readonly tie: Bytes;
+}
+
+/** How the words of `q` were read. Words are given by name. */
+export interface Interpretation {
+  /** Those that every hit has. One that was split from a word typed without spaces names that `whole`. */
+  readonly words: readonly WordChoice[];
+  readonly corrected: readonly (readonly [typed: string, correction: string])[];
+  readonly dropped: readonly string[];
+}
+
+export interface WordChoice {
+  readonly name: string;
+  readonly whole?: string;
 }
 
 /**

@@ -25,10 +25,7 @@ export function asDeployed({ config }: Stack): Declare {
   return (catalog) => {
     const definition = targetOf(catalog)?.definition;
     if (definition && catalog.declared) return { index: catalog.declared, definition };
-    const own = findIndex(config, catalog.index);
-    if (!definition) throw new SakuinError("index.building", `Index ${quote(own.name)} is not deployed.`);
-    // The first release stored only the definition. That has all that keeps tenants and rows apart.
-    const { fields, copied: store, require } = definition;
-    return { index: { ...own, fields, store, require, rankBy: undefined }, definition };
+    const { name } = findIndex(config, catalog.index);
+    throw new SakuinError("index.building", `Index ${quote(name)} is not deployed, or only by version 0.1.`);
   };
 }

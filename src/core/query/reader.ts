@@ -4,26 +4,36 @@ import type { Lease } from "../catalog/lease.ts";
 import { defineIndex, identityOf, same } from "../definition/definition.ts";
 import type { Stack } from "../definition/stack.ts";
 import { hasCode } from "../errors.ts";
-import { formatOf, LATEST_FORMAT } from "../format/formats.ts";
+import { termsIn } from "../format/content.ts";
+import { readHead, visibleContent } from "../format/head.ts";
 import { itemId } from "../format/item-id.ts";
+import { headKey } from "../format/keys.ts";
+import { hasSegments } from "../format/layout.ts";
+import { getAll } from "../store/batches.ts";
+import { type Cache, createCache } from "../store/cache.ts";
+import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { Item } from "../values/attribute.ts";
 import type { TypeName } from "../values/types.ts";
-import { type CountPage, hitOf, type SearchPage, type Suggestions } from "./answer.ts";
+import type { CountPage, SearchPage, Suggestions } from "./answer.ts";
 import { CatalogCache } from "./catalog-cache.ts";
 import { compile } from "./compile/compile.ts";
 import { compileItemLookup } from "./compile/item-lookup.ts";
 import { asConfigured, type Declaration, type Declare } from "./declaration.ts";
-import { type Cost, metered } from "./meter.ts";
-import { Heads } from "./plan/heads.ts";
-import { Reads } from "./plan/reads.ts";
+import { type Cost, MAX_READ_UNITS, metered, READ_RETRIES } from "./meter.ts";
 import type { CountQuery, ItemQuery, SearchQuery, SuggestQuery } from "./query.ts";
-import { answerCount, answerSearch, type Request } from "./search-page.ts";
+import type { Search } from "./search.ts";
+import { answerCount, answerSearch, hitOf, type Request } from "./search-page.ts";
+import { Budget } from "./segments/budget.ts";
+import { needsText, searchFormat2 } from "./segments/format-2.ts";
+import { SegmentSearch } from "./segments/search.ts";
+import { withSnapshot } from "./segments/snapshot.ts";
 import { bindQuery, leaseServing, requireBuilt, requireScopes, scopeOfQuery } from "./serving.ts";
+import { Reads } from "./sorted/reads.ts";
+import { sortedSearch } from "./sorted/search.ts";
 import { suggest } from "./suggest.ts";
 
-// Whatever `readBudget` says, a request must fit a Lambda's memory and API Gateway's 30 seconds.
-const MAX_READ_UNITS = 5000;
+/** A walk through a sorted list stops after this long, to fit API Gateway's 30 seconds. */
 const MAX_MILLISECONDS = 20_000;
 const CATALOG_UNITS = 1;
 
@@ -39,6 +49,8 @@ type Prepare<T> = (declaration: Declaration) => (lease: Lease) => Promise<T>;
 export interface ReaderOptions {
   /** For callers who may see one tenant only. No part of an answer, not even its cost, then depends on another. */
   readonly isolateTenants?: boolean;
+  /** For the blocks of search indexes. Readers may share one. */
+  readonly cache?: Cache;
 }
 
 /** The read side, as the HTTP API and the typed client both use it. It reads the catalog and index tables only. */
@@ -47,6 +59,7 @@ export class Reader {
   readonly #stack: Stack;
   readonly #declare: Declare;
   readonly #isolateTenants: boolean;
+  readonly #cache: Cache;
   readonly #catalogs = new CatalogCache();
 
   constructor(runtime: Runtime, stack: Stack, declare: Declare = asConfigured(stack), options: ReaderOptions = {}) {
@@ -54,6 +67,7 @@ export class Reader {
     this.#stack = stack;
     this.#declare = declare;
     this.#isolateTenants = options.isolateTenants ?? false;
+    this.#cache = options.cache ?? createCache();
   }
 
   async indexes(): Promise<IndexSummary[]> {
@@ -76,26 +90,29 @@ export class Reader {
   }
 
   suggest(name: string, asked: SuggestQuery): Promise<Suggestions> {
-    return this.#answer(name, asked, async ({ reads, query, cost }) => {
-      const field = query.text?.fields[0];
-      return { suggestions: field ? await suggest(reads, query, field, asked.q) : [], cost };
-    });
+    return this.#answer(name, asked, async ({ search, query, cost }) => ({
+      suggestions: await suggest(search, query),
+      cost,
+    }));
   }
 
   /** Another tenant's item is as absent as one that never existed. */
   item(name: string, asked: ItemQuery): Promise<{ item?: Item; cost: Cost }> {
     const fresh = asked.consistent ?? asked.values.consistent?.S === "true";
-    const { runtime, cost } = metered(this.#runtime, fresh);
+    const cost: Cost = { readUnits: 0, requests: 0 };
+    const runtime = metered(this.#runtime, cost);
     return this.#serve(runtime, name, fresh, ({ index, definition }) => {
       const { key, required } = compileItemLookup(index, identityOf(definition), asked);
       return async (lease) => {
-        const id = itemId(lease.generation.definition, key);
+        const { generation } = lease;
         const checks = required.map(({ field, value }) => ({ field: requireBuilt(lease, field), value }));
-        const heads = new Heads(lease);
-        await heads.fetch([id]);
-        const view = heads.get(id);
-        const visible = view && checks.every(({ field, value }) => view.terms(field)?.includes(value));
-        return { item: visible ? hitOf(index, lease.generation, view.copy) : undefined, cost };
+        const keys = [headKey(generation, itemId(generation.definition, key))];
+        const request = { table: generation.definition.indexTable, keys, consistent: fresh };
+        const [row] = await retry(runtime, () => getAll(runtime, request), READ_RETRIES);
+        const content = visibleContent(readHead(generation, row));
+        const visible =
+          content && checks.every(({ field, value }) => termsIn(generation.definition, content, field).includes(value));
+        return { item: visible ? hitOf(index, generation, content.copy) : undefined, cost };
       };
     });
   }
@@ -107,18 +124,31 @@ export class Reader {
   ): Promise<T> {
     const startedAt = this.#runtime.now();
     const consistent = asked.consistent ?? false;
-    const { runtime, cost } = metered(this.#runtime, consistent);
+    const cost: Cost = { readUnits: 0, requests: 0 };
+    const runtime = metered(this.#runtime, cost);
     return this.#serve(runtime, name, consistent, ({ index }) => {
-      const checked = compile(index, LATEST_FORMAT, asked, startedAt);
-      return (lease) => {
-        if (checked.text && asked.kind !== "suggest") requireScopes(lease, index.require, "q");
+      const checked = compile(index, asked, startedAt);
+      return async (lease) => {
+        if (checked.text) requireScopes(lease, index.require, "q");
+        const { generation } = lease;
+        const { kind } = asked;
+        const query = bindQuery(lease, checked);
+        const scope = scopeOfQuery(lease, query);
+        const answerBy = (search: Search): Promise<T> => answer({ index, generation, query, search, cost });
+
+        if (hasSegments(generation)) {
+          // What is cached depends on who else has asked, so a tenant's cost counts every block.
+          const newBudget = (): Budget => new Budget(index.readBudget, this.#isolateTenants ? cost : undefined);
+          return withSnapshot(lease, scope, { cache: this.#cache, consistent, newBudget }, async (snapshot) =>
+            answerBy(await SegmentSearch.start(snapshot, generation.definition, query, { kind })),
+          );
+        }
+        if (needsText(query)) return answerBy(await searchFormat2({ lease, scope, consistent, cost }, query, kind));
         // The catalog counts against the budget even if it was cached, so that warm and cold readers stop at one place.
         const budget = Math.min(index.readBudget, MAX_READ_UNITS) - Math.max(0, CATALOG_UNITS - cost.readUnits);
         const allowance = (): number =>
           runtime.now() - startedAt > MAX_MILLISECONDS ? 0 : (budget - cost.readUnits) / (consistent ? 2 : 1);
-        const format = formatOf(lease.generation);
-        const query = bindQuery(lease, format === LATEST_FORMAT ? checked : compile(index, format, asked, startedAt));
-        return answer({ index, query, cost, reads: new Reads(lease, scopeOfQuery(lease, query), allowance) });
+        return answerBy(sortedSearch(new Reads(lease, scope, consistent, allowance), query));
       };
     });
   }

@@ -1,57 +1,58 @@
 import type { Field } from "../definition/config.ts";
-import type { CompiledQuery } from "./compile/compile.ts";
+import type { Copy } from "../format/copy.ts";
+import type { Column } from "../segment/column.ts";
+import type { Plan, Reasons } from "./answer.ts";
 import type { Filter } from "./compile/filter.ts";
-import type { Cursor } from "./cursor.ts";
-import { findHits } from "./plan/planner.ts";
-import type { Reads } from "./plan/reads.ts";
-import type { Selection } from "./plan/selection.ts";
-import { findPage } from "./plan/sorted-page.ts";
-import type { View } from "./plan/view.ts";
-import type { Reasons } from "./rank/rank.ts";
+import type { Cursor, Interpretation } from "./cursor.ts";
+import type { MarkedText } from "./text/highlight.ts";
 
-/** The reads of one search or count. Asking twice reads nothing twice. */
+/** One request to either kind of index. Asking twice reads nothing twice. */
 export interface Search {
+  /** How `q` was read, if there is one. */
+  readonly interpretation?: Interpretation;
   /** The next hits after the query's cursor. */
   page(limit: number): Promise<Page>;
   /** As many of the next matches as the budget allows, with these fields known. */
-  count(needs: readonly Field[]): Promise<Page>;
-  /** All matches under these conditions in place of the query's, whatever its cursor. */
+  count(needs: readonly Field[]): Promise<Progress & { readonly matches: Matches }>;
+  /** All matches under these of the query's conditions, whatever its cursor. */
   matches(filters: readonly Filter[], needs: readonly Field[]): Promise<Matches>;
+  /** Items that have only some of the words, if the query has few hits or has lost a word. */
+  related(): Promise<readonly Hit[]>;
+  /** What has been read so far, and how the last page or count was found. */
+  plan(): Plan;
 }
 
-export interface Page {
-  readonly hits: readonly { readonly view: View; readonly reasons?: Reasons }[];
+export interface Progress {
   /** Undefined if there are no more matches. */
   readonly next?: Omit<Cursor, "now">;
   /** Whether the budget ended the page. */
   readonly stopped: boolean;
-  /** Whether the budget kept the hits from being in the order of relevance. */
-  readonly partial?: boolean;
-  readonly answeredBy: "walk" | "gather" | "rank";
-  /** The name of the field in whose order the hits are, or "relevance". */
-  readonly order: string;
 }
 
+export interface Page extends Progress {
+  readonly hits: readonly Hit[];
+}
+
+export interface Hit {
+  /** It may hold more than a hit returns. */
+  readonly copy: Copy;
+  reasons?(): Reasons;
+  /** Where the query's words and `contains` conditions stand in these text fields. */
+  marks?(wanted: (field: Field) => boolean): MarkedText[];
+}
+
+/** What collectors count. */
 export interface Matches {
-  readonly views: readonly View[];
+  readonly count: number;
   /** False if the budget ended before all were found. */
   readonly exact: boolean;
+  /** One for each segment; in a sorted index, one in all. */
+  readonly parts: readonly MatchesPart[];
 }
 
-/** A search by conditions alone. */
-export function filteredSearch(reads: Reads, { filters, sort, cursor }: CompiledQuery): Search {
-  const page = async (limit: number, needs: Selection["needs"]): Promise<Page> => {
-    const { next, ...found } = await findPage(reads, { filters, limit, needs }, sort, cursor?.sorted);
-    return { ...found, next: next && { sorted: next } };
-  };
-  return {
-    page: (limit) => page(limit, "hit"),
-    count: (needs) => page(Number.POSITIVE_INFINITY, needs),
-    matches: (others, needs) => countMatches(reads, { filters: others, needs }),
-  };
-}
-
-export async function countMatches(reads: Reads, selection: Omit<Selection, "limit">): Promise<Matches> {
-  const { hits, stopped } = await findHits(reads, { ...selection, limit: Number.POSITIVE_INFINITY }, false);
-  return { views: hits.map(({ view }) => view), exact: !stopped };
+export interface MatchesPart {
+  /** The numbers of the matching documents. */
+  readonly docs: Uint32Array;
+  /** Of a field that was named as needed. */
+  column(field: Field): Column;
 }

@@ -3,10 +3,9 @@ import { Lease } from "../catalog/lease.ts";
 import type { Field } from "../definition/config.ts";
 import { type Definition, fieldNamed, same } from "../definition/definition.ts";
 import { SakuinError } from "../errors.ts";
-import { LATEST_FORMAT } from "../format/formats.ts";
 import { type Scope, scopeOf } from "../format/keys.ts";
 import type { Runtime } from "../store/runtime.ts";
-import type { CheckedQuery, CompiledQuery, TextSearch } from "./compile/compile.ts";
+import type { CheckedQuery, CompiledQuery, TextSearch } from "./compile/compiled.ts";
 import { openCursor } from "./cursor.ts";
 import type { Declaration } from "./declaration.ts";
 
@@ -60,8 +59,10 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
     ...part,
     field: requireBuilt(lease, part.field),
   });
+  const rankField = query.rankBy && builtAs(lease, query.rankBy.field);
   return {
     ...query,
+    rankBy: query.rankBy && rankField && { ...query.rankBy, field: rankField },
     text: query.text && bindText(lease, query.text),
     cursor: query.cursor && openCursor(lease.generation, query.cursor, query.identity),
     filters: query.filters.map(bind),
@@ -71,16 +72,11 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
   };
 }
 
-/** A search box goes on working while a new text field or `rankBy` field is built, unless the query names that field. */
+/** A search box goes on working while a new text field is built, unless the query names that field. */
 function bindText(lease: Lease, text: TextSearch): TextSearch {
-  if (lease.generation.format !== LATEST_FORMAT.version) {
-    const message = `Index "${lease.index}" is being upgraded to format ${LATEST_FORMAT.version}, which q needs.`;
-    throw new SakuinError("index.building", message);
-  }
   const built = text.fields.flatMap((field) => builtAs(lease, field) ?? []);
   const fields = text.chosen || built.length === 0 ? text.fields.map((field) => requireBuilt(lease, field)) : built;
-  const rankField = text.rankBy && builtAs(lease, text.rankBy.field);
-  return { ...text, fields, rankBy: text.rankBy && rankField && { ...text.rankBy, field: rankField } };
+  return { ...text, fields };
 }
 
 /** A generation built with `require` has no lists across tenants, even if the file has dropped that option since. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { catalogTableName, LOCAL_STAGE, type Stack } from "../definition/stack.ts";
+import { createMerging, type Merging } from "./merging.ts";
 import type { Store } from "./store.ts";
 
 /** Everything outside the program. Indexing and searching touch nothing else, so a simulation can replace it all. */
@@ -8,6 +9,7 @@ export interface Runtime extends System {
   readonly store: Store;
   readonly catalogTable: string;
   readonly timing: Timing;
+  readonly merging: Merging;
   readonly log: Log;
 }
 
@@ -78,6 +80,7 @@ export function createRuntime(stack: Stack, store: Store, log: Log = SILENT): Ru
     store,
     catalogTable: catalogTableName(stack),
     timing: stack.stage === LOCAL_STAGE ? LOCAL_TIMING : AWS_TIMING,
+    merging: createMerging(),
     log,
     ...SYSTEM,
   };

@@ -9,6 +9,7 @@ export function comparison(operator: Operator, span: Interval): Test {
   const intervals = intervalsOf(operator, span);
   return {
     intervals,
+    exact: true,
     accepts(term) {
       const key = encodeNumber(term);
       return intervals.some((interval) => holds(interval, key));

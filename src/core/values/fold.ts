@@ -8,6 +8,7 @@ const PLAIN_ASCII = /^[ -_a-~]*$/;
 const INVISIBLE = /(?!\p{White_Space})[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
 /** Normalizing Hangul's stand-alone letters would join ㅋ and ㅠ into the syllable 큐. */
 const NORMALIZED = /[^\u3131-\u318e\uffa1-\uffdc]+/g;
+const JOINS_THE_CHARACTER_BEFORE = /[\p{M}\u1160-\u11ff゛゜ﾞﾟ]/u;
 const VARIANT_KANJI = new RegExp(`[${[...USUAL_KANJI.keys()].join("")}]`, "gu");
 
 export function fold(text: string): string {
@@ -39,6 +40,11 @@ export function foldCharacters(text: string): string {
     .replace(/[ヶゖヵゕ]/g, (small) => ("ヶゖ".includes(small) ? "ケ" : "カ"))
     .replace(VARIANT_KANJI, (kanji) => USUAL_KANJI.get(kanji) ?? kanji)
     .normalize("NFC");
+}
+
+/** Whether folding makes one character of several, as it makes が of ｶﾞ. */
+export function joinsCharacters(text: string): boolean {
+  return JOINS_THE_CHARACTER_BEFORE.test(text) && foldCharacters(text) !== [...text].map(foldCharacters).join("");
 }
 
 /** Going through upper case makes ss of ß and i of ı. Lower-casing picks ς at a word's end, where a part of it has σ. */

@@ -23,13 +23,14 @@ export const keyword: ValueType = {
   encode: encodeString,
   tests(operator, given, options) {
     const operand = termOf(given, options);
-    if (operator === "prefix") {
-      return [{ accepts: (term) => term.startsWith(operand), intervals: [startingWith(encodeStringPrefix(operand))] }];
-    }
     const equal = startingWith(encodeString(operand));
-    if (operator === "eq") return [{ accepts: (term) => term === operand, intervals: [equal] }];
     // A keyword that fills its key shares that key with longer ones, which differ from it.
-    const shared = equal.from.length > MAX_STRING_BYTES;
-    return [{ accepts: (term) => term !== operand, intervals: shared ? [EVERYTHING] : outside(equal) }];
+    const exact = equal.from.length <= MAX_STRING_BYTES && operand.isWellFormed();
+    if (operator === "prefix") {
+      const intervals = [startingWith(encodeStringPrefix(operand))];
+      return [{ accepts: (term) => term.startsWith(operand), intervals, exact }];
+    }
+    if (operator === "eq") return [{ accepts: (term) => term === operand, intervals: [equal], exact }];
+    return [{ accepts: (term) => term !== operand, intervals: exact ? outside(equal) : [EVERYTHING], exact }];
   },
 };

@@ -25,8 +25,8 @@ export interface Test {
   accepts(term: Term): boolean;
   /** Holds the encoding of every accepted term, and perhaps of others. */
   readonly intervals: readonly Interval[];
-  /** A folded string without spaces that occurs in every accepted term, for the suffix list to find. */
-  readonly needle?: string;
+  /** Set if `intervals` hold no others. */
+  readonly exact?: boolean;
 }
 
 /** The options of a field that bear on its terms. */

@@ -10,6 +10,7 @@ export const SEPARATORS = String.raw`\0-\/:-@\[-\x60\{-\xbf\xd7\xf7\u060c\u061b\
 const UNSPACED = String.raw`\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\u{1f000}-\u{3ffff}`;
 
 const SEPARATOR = new RegExp(`[${SEPARATORS}]`, "u");
+const EVERY_SEPARATOR = new RegExp(`[${SEPARATORS}]+`, "gu");
 const ANY_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const UNSPACED_STRETCH = new RegExp(`[${UNSPACED}]{2,}`, "gu");
 
@@ -26,8 +27,8 @@ export type CharacterKind = "separator" | "digit" | "letter" | "unspaced";
 
 export interface Text {
   readonly folded: string;
-  /** The offsets at which one word of an unspaced script ends and the next begins. If unknown, any may be one. */
-  readonly breaks?: ReadonlySet<number>;
+  /** The offsets at which one word of an unspaced script ends and the next begins. */
+  readonly breaks: ReadonlySet<number>;
 }
 
 export function kindOf(character: string): CharacterKind {
@@ -41,17 +42,28 @@ export function hasUnspaced(text: string): boolean {
   return ANY_UNSPACED.test(text);
 }
 
+export function withoutSeparators(folded: string): string {
+  return folded.replace(EVERY_SEPARATOR, "");
+}
+
 /** The characters that are no separators. */
 export function lettersOf(folded: string): string[] {
   return [...folded].filter((character) => kindOf(character) !== "separator");
 }
 
-/** Takes a text whose katakana is not folded yet: ワイヤレスマウス is split well, and the same in hiragana badly. */
-export function splitWords(keepingKatakana: string): Required<Text> {
+/**
+ * Takes a text whose katakana is not folded yet: ワイヤレスマウス is split well, and the same in hiragana badly.
+ * The segmenter's time grows with the square of its input, so a long stretch with no punctuation is given to it in parts.
+ */
+export function splitWords(keepingKatakana: string, longestPart = 1000): Text {
   if (!hasUnspaced(keepingKatakana)) return { folded: keepingKatakana, breaks: NO_BREAKS };
   const breaks = new Set<number>();
   for (const stretch of keepingKatakana.matchAll(UNSPACED_STRETCH)) {
-    for (const { index } of segment(stretch[0])) if (index > 0) breaks.add(stretch.index + index);
+    for (let from = 0; from < stretch[0].length; from += longestPart) {
+      for (const { index } of segment(stretch[0].slice(from, from + longestPart))) {
+        if (from + index > 0) breaks.add(stretch.index + from + index);
+      }
+    }
   }
   return { folded: toHiragana(keepingKatakana), breaks };
 }
@@ -63,44 +75,6 @@ function segment(text: string): Intl.Segments {
     "This Node.js has small ICU, so it cannot find the words of Japanese and other unspaced text. " +
       "Use a build with full ICU, such as those of nodejs.org, or install your system's nodejs-full-i18n package.",
   );
-}
-
-/** Whether a word starts or ends at this offset. One does wherever the kind of character changes, as in RTX|4090. */
-export function isBoundary({ folded, breaks }: Text, at: number): boolean {
-  if (at === 0 || at === folded.length || breaks?.has(at)) return true;
-  const before = folded.codePointAt(at - 2) ?? 0;
-  const kindAt = (offset: number): CharacterKind => kindOf(String.fromCodePoint(folded.codePointAt(offset) ?? 0));
-  return kindAt(before > 0xffff ? at - 2 : at - 1) !== kindAt(at) || (!breaks && kindAt(at) === "unspaced");
-}
-
-export interface Letter {
-  readonly character: string;
-  readonly kind: CharacterKind;
-  /** Its offset in the text. */
-  readonly at: number;
-}
-
-/**
- * A text without its separators, in runs. Only a space between two letters of a spaced script ends a run, so
- * "RTX 4090" and "遊★戯★王" are one run each, and "air gear" is two. A word of a query lies within a run.
- */
-export function runsOf(folded: string): Letter[][] {
-  const runs: Letter[][] = [];
-  let at = 0;
-  let spaced = false;
-  for (const character of folded) {
-    const kind = kindOf(character);
-    if (kind === "separator") spaced ||= character === " ";
-    else {
-      const run = runs.at(-1);
-      const ends = spaced && kind === "letter" && run?.at(-1)?.kind === "letter";
-      if (!run || ends) runs.push([{ character, kind, at }]);
-      else run.push({ character, kind, at });
-      spaced = false;
-    }
-    at += character.length;
-  }
-  return runs;
 }
 
 /** ヴァ as バ, and so on: the spelling in which `q` compares them. */

@@ -6,9 +6,9 @@ import type { Definition } from "../definition/definition.ts";
 import { meetsWhere } from "../definition/where.ts";
 import { messageOf } from "../errors.ts";
 import { extract, sameContent } from "../format/content.ts";
-import { isKnownFormat } from "../format/formats.ts";
 import { type ItemId, identify, itemId } from "../format/item-id.ts";
 import type { Layout } from "../format/layout.ts";
+import { isKnownFormat } from "../format/layout.ts";
 import type { Pace } from "../store/pacer.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { serial } from "../store/serial.ts";
@@ -66,7 +66,8 @@ export async function applyRecords(
     const groups = groupByItem(definition, records);
     const due = groups.filter((group) => !live || group.records.some((record) => matters(lease.generation, record)));
     const keys = due.map(({ key }) => key);
-    const result = await sync(lease, keys, { reason: "change", pacer, deadline, oneAtATime });
+    const withoutReadings = !catalogs.find(({ index }) => index === lease.index)?.declared?.language;
+    const result = await sync(lease, keys, { reason: "change", pacer, deadline, oneAtATime, withoutReadings });
 
     for (const name of ["problems", "writeUnits", "cancelled"] as const) totals[name] += result[name];
     for (const record of groups.flatMap((group) => group.records)) followed.add(record);

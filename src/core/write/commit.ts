@@ -1,8 +1,8 @@
 import type { Lease } from "../catalog/lease.ts";
 import { SakuinError } from "../errors.ts";
 import { type Content, sameContent } from "../format/content.ts";
-import { type Head, headRow } from "../format/head.ts";
-import { type Step, stepsTo } from "../format/steps.ts";
+import { type Head, headRow, type Step } from "../format/head.ts";
+import { type StepOptions, stepsTo } from "../format/steps.ts";
 import type { Pace } from "../store/pacer.ts";
 import { newRevision } from "../store/runtime.ts";
 import { REVISION, type Write } from "../store/store.ts";
@@ -16,9 +16,9 @@ export function planSteps(
   { generation }: Lease,
   { id, head }: HeadReading,
   content: Content | undefined,
-  rewrite = false,
+  options?: StepOptions,
 ): Step[] {
-  return stepsTo(generation, id, head, content, rewrite);
+  return stepsTo(generation, id, head, content, options);
 }
 
 /**
@@ -35,7 +35,9 @@ export function* transactionsFor(
     const guard = { revision };
     revision = newRevision(runtime);
     const next = { ...headRow(generation, id, withoutIdleChange(step.head), runtime.now()), [REVISION]: revision };
-    yield [{ kind: "put", row: next, guard }, ...step.writes];
+    const stamp = { [REVISION]: revision };
+    const pending = (step.pending ?? []).map((each): Write => ({ kind: "put", row: { ...each, ...stamp } }));
+    yield [{ kind: "put", row: next, guard }, ...step.writes, ...pending];
   }
 }
 

@@ -3,8 +3,8 @@ import { readCatalogs } from "../catalog/catalog-table.ts";
 import { Lease } from "../catalog/lease.ts";
 import { type KeyAttribute, SCALAR_TYPES } from "../definition/config.ts";
 import { SakuinError } from "../errors.ts";
-import { isKnownFormat } from "../format/formats.ts";
 import { identify } from "../format/item-id.ts";
+import { isKnownFormat } from "../format/layout.ts";
 import { Pacer, UNLIMITED } from "../store/pacer.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { type Item, valueAt, valueBytes } from "../values/attribute.ts";
@@ -27,7 +27,7 @@ export async function refresh(runtime: Runtime, sourceTable: string, key: Item):
   if (leases.length === 0) throw new SakuinError("index.undeployed", `No deployed index follows table ${sourceTable}.`);
   for (const { generation } of leases) checkKeyShape(sourceTable, generation.definition.key, key);
 
-  const options = { reason: "change", pacer: new Pacer(runtime, UNLIMITED) } as const;
+  const options = { reason: "refresh", pacer: new Pacer(runtime, UNLIMITED) } as const;
   const syncIn = async (lease: Lease): Promise<void> =>
     throwIfFailed(lease.index, await sync(lease, [identify(lease.generation.definition, key) ?? key], options));
   // Nothing is left running when this returns: the caller may be a Lambda, which is then frozen.

@@ -1,8 +1,11 @@
 import pMap from "p-map";
 import type { Lease } from "../catalog/lease.ts";
 import { failureDetails, hasCode, messageOf, SakuinError } from "../errors.ts";
-import { sameContent } from "../format/content.ts";
-import type { Step } from "../format/steps.ts";
+import { sameContent, scopesOf } from "../format/content.ts";
+import { isUnfinished, type Step } from "../format/head.ts";
+import type { Scope } from "../format/keys.ts";
+import { hasSegments } from "../format/layout.ts";
+import { type Dictionary, loadDictionary } from "../language/dictionary.ts";
 import { chunks } from "../store/batches.ts";
 import { checkDeadline } from "../store/deadline.ts";
 import type { Pace } from "../store/pacer.ts";
@@ -12,6 +15,7 @@ import { MAX_BATCH_GET, MAX_TRANSACTION_WRITES } from "../store/store.ts";
 import { transactionUnits } from "../store/units.ts";
 import { type Item, itemToJson } from "../values/attribute.ts";
 import { commit, planSteps, type Transaction, transactionsFor } from "./commit.ts";
+import { mergeAfterSync } from "./merge/after-sync.ts";
 import { ITEMS_PER_READ, type Observation, observe } from "./observe.ts";
 
 const CONCURRENT_WRITES = 8;
@@ -25,9 +29,12 @@ export interface SyncOptions extends Pace {
    * - `change`: the key may have changed. The revision is renewed even if head and source agree: the source may have
    *   gone A, B, A, and a slow writer that read B has to fail.
    * - `backfill`: an item that agrees is left alone, and several items share a transaction.
-   * - `repair`: the head is not trusted, so every entry is put.
+   * - `repair`: the head is not trusted, so every entry and pending row is put.
+   * - `refresh`: a change whose stream record is still to come, so merging is left to that.
    */
-  readonly reason: "change" | "backfill" | "repair";
+  readonly reason: "change" | "backfill" | "repair" | "refresh";
+  /** Set once the index no longer declares a language. A deployed writer then has no dictionary for the generation before. */
+  readonly withoutReadings?: boolean;
   /** Syncs that run side by side share one, so that only one of them at a time holds anything large in memory. */
   readonly oneAtATime?: Serial;
 }
@@ -53,11 +60,17 @@ interface Job {
  * No event or scanned row is ever the value, so their order, age and number cannot matter.
  */
 export async function sync(lease: Lease, keys: readonly Item[], options: SyncOptions): Promise<SyncResult> {
-  const run = new SyncRun(lease, options);
+  const { generation } = lease;
+  const run = new SyncRun(
+    lease,
+    options,
+    generation.definition.language && !options.withoutReadings ? await loadDictionary() : undefined,
+  );
   // A backfill's keys come from one page of a Scan, which bounds the size of their rows.
   for (const batch of chunks(keys, options.reason === "backfill" ? MAX_BATCH_GET : ITEMS_PER_READ)) {
     await pMap(await run.tryTogether(batch), (key) => run.alone(key), { concurrency: CONCURRENT_WRITES });
   }
+  if (hasSegments(generation) && options.reason !== "refresh") await mergeAfterSync(lease, run.scopes, options);
   return run.result;
 }
 
@@ -72,12 +85,16 @@ export function throwIfFailed(index: string, { failures }: SyncResult): void {
 
 class SyncRun {
   readonly result: SyncResult = { failures: [], problems: 0, writeUnits: 0, cancelled: 0 };
+  /** Those that the items are in, or were in. */
+  readonly scopes = new Set<Scope>();
   readonly #lease: Lease;
+  readonly #dictionary: Dictionary | undefined;
   readonly #options: SyncOptions;
   readonly #oneAtATime: Serial;
 
-  constructor(lease: Lease, options: SyncOptions) {
+  constructor(lease: Lease, options: SyncOptions, dictionary: Dictionary | undefined) {
     this.#lease = lease;
+    this.#dictionary = dictionary;
     this.#options = options;
     this.#oneAtATime = options.oneAtATime ?? serial();
   }
@@ -122,6 +139,11 @@ class SyncRun {
     const { reason, deadline } = this.#options;
     checkDeadline(this.#lease.runtime.now(), deadline);
     const observations = await observe(this.#lease, keys);
+    const { definition } = this.#lease.generation;
+    for (const { head, content } of observations) {
+      for (const scope of [...scopesOf(definition, head.content), ...scopesOf(definition, content)])
+        this.scopes.add(scope);
+    }
     return observations.filter((observation) => reason !== "backfill" || !agrees(observation));
   }
 
@@ -144,7 +166,7 @@ class SyncRun {
       }
       const writes = [...pack.writes, ...only];
       const full = writes.length > MAX_TRANSACTION_WRITES || transactionUnits(writes) > MAX_PACK_UNITS;
-      if (full) yield packed();
+      if (full && pack.observations.length > 0) yield packed();
       pack = full
         ? { observations: [observation], writes: only }
         : { observations: [...pack.observations, observation], writes };
@@ -160,7 +182,8 @@ class SyncRun {
 
   #plan(observation: Observation): Step[] {
     checkDeadline(this.#lease.runtime.now(), this.#options.deadline);
-    return planSteps(this.#lease, observation, observation.content, this.#options.reason === "repair");
+    const options = { rewrite: this.#options.reason === "repair", dictionary: this.#dictionary };
+    return planSteps(this.#lease, observation, observation.content, options);
   }
 
   #writeItem(observation: Observation, plan: readonly Step[] | undefined): Promise<void> {
@@ -198,5 +221,5 @@ class SyncRun {
 }
 
 function agrees({ head, content }: Observation): boolean {
-  return !head.change && sameContent(head.content, content);
+  return !isUnfinished(head) && sameContent(head.content, content);
 }

@@ -1,5 +1,5 @@
 import { convertToAttr, NumberValueImpl } from "@aws-sdk/util-dynamodb";
-import { termsOf } from "../../core/format/content.ts";
+import { termsOf } from "../../core/format/terms.ts";
 import { type AttributeValue, base64, isMissing } from "../../core/values/attribute.ts";
 import { narrow } from "../../core/values/comparison.ts";
 import { canonicalNumber } from "../../core/values/decimal.ts";

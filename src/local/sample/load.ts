@@ -3,7 +3,6 @@ import type { Config, SourceConfig } from "../../core/definition/config.ts";
 import { same } from "../../core/definition/definition.ts";
 import { type Stack, sourceTableName } from "../../core/definition/stack.ts";
 import { hasCode } from "../../core/errors.ts";
-import { LATEST_FORMAT } from "../../core/format/formats.ts";
 import { compile } from "../../core/query/compile/compile.ts";
 import { parseSearch } from "../../core/query/parse/from-parameters.ts";
 import { parseQueryString } from "../../core/query/parse/parameters.ts";
@@ -42,9 +41,7 @@ export function sampleRequests(config: Config): typeof SAMPLE_REQUESTS {
     const index = config.indexes.find(({ name }) => name === request.index);
     try {
       return (
-        index &&
-        fittingSource(config, index.source) &&
-        compile(index, LATEST_FORMAT, parseSearch(parseQueryString(request.query)), 0)
+        index && fittingSource(config, index.source) && compile(index, parseSearch(parseQueryString(request.query)), 0)
       );
     } catch (error) {
       if (hasCode(error, "query.invalid")) return false;

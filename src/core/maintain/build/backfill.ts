@@ -5,6 +5,7 @@ import { Lease } from "../../catalog/lease.ts";
 import { hasCode, SakuinError } from "../../errors.ts";
 import { checkDeadline } from "../../store/deadline.ts";
 import type { Runtime } from "../../store/runtime.ts";
+import { runMerges } from "../merge/merge-job.ts";
 import { repairGaps } from "../repair/repair.ts";
 import { readCheckpoints } from "./checkpoints.ts";
 import { backfillSegment, type SegmentOptions } from "./segment.ts";
@@ -36,6 +37,7 @@ export async function backfill(runtime: Runtime, index: string, options: Segment
         },
       );
       if (lease.generation.gap) await repairGaps(runtime, { ...options, onPage: undefined });
+      await runMerges(runtime, options, index);
       const switched = !outcomes.includes("taken") && (await finishBuild(lease));
       if (!switched) await runtime.sleep(runtime.timing.claim / LOOKS_PER_CLAIM);
     } catch (error) {

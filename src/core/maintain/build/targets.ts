@@ -13,8 +13,8 @@ import { findIndex } from "../../definition/config.ts";
 import { type Definition, defineIndex, same } from "../../definition/definition.ts";
 import { keepsIndexTable, type Stack } from "../../definition/stack.ts";
 import { hasCode, SakuinError } from "../../errors.ts";
-import { LATEST_FORMAT } from "../../format/formats.ts";
 import { GENERATION_BYTES } from "../../format/keys.ts";
+import { formatFor } from "../../format/layout.ts";
 import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import type { TableDescription } from "../../store/store.ts";
@@ -115,7 +115,7 @@ async function draftAll(runtime: Runtime, stack: Stack): Promise<Map<string, Dra
 async function draft(runtime: Runtime, definition: Definition): Promise<Draft> {
   const source = await retry(runtime, () => runtime.store.describe(definition.sourceTable));
   return {
-    format: LATEST_FORMAT.version,
+    format: formatFor(definition),
     secret: runtime.randomBytes(SECRET_BYTES).toString("base64url"),
     state: "building",
     definition,

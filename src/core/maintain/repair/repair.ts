@@ -2,7 +2,7 @@ import { type Catalog, type Generation, liveOf } from "../../catalog/catalog.ts"
 import { readCatalogs, updateCatalog } from "../../catalog/catalog-table.ts";
 import { closeGap, reachOfRepair } from "../../catalog/gaps.ts";
 import { hasCode } from "../../errors.ts";
-import { isKnownFormat } from "../../format/formats.ts";
+import { isKnownFormat } from "../../format/layout.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { readCheckpoints } from "../build/checkpoints.ts";
 import { Checkpoint } from "../verify/checkpoint.ts";

@@ -1,7 +1,7 @@
 import { readCatalogs } from "../../catalog/catalog-table.ts";
 import type { Lease } from "../../catalog/lease.ts";
 import { SakuinError } from "../../errors.ts";
-import { copyToItem } from "../../format/content.ts";
+import { copyToItem } from "../../format/copy.ts";
 import { entriesOf } from "../../format/entries.ts";
 import { type Head, isTombstone } from "../../format/head.ts";
 import { type ItemId, identify, itemId } from "../../format/item-id.ts";
@@ -27,7 +27,7 @@ export function isHeadRow(layout: Layout, row: Item): boolean {
 export function keyInHead(layout: Layout, id: ItemId, { content, change }: Head): Item | undefined {
   const { definition } = layout;
   const copy = (content ?? change?.to)?.copy;
-  const key = copy && identify(definition, copyToItem(layout, copy));
+  const key = copy && identify(definition, copyToItem(definition, copy));
   return key && itemId(definition, key) === id ? key : undefined;
 }
 

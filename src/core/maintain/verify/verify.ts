@@ -1,7 +1,7 @@
 import { type Catalog, type Generation, readyOf } from "../../catalog/catalog.ts";
 import { readCatalogs } from "../../catalog/catalog-table.ts";
 import { Lease } from "../../catalog/lease.ts";
-import { isKnownFormat } from "../../format/formats.ts";
+import { isKnownFormat } from "../../format/layout.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { Comparison } from "./comparison.ts";
 import type { VerifyOptions } from "./finding.ts";

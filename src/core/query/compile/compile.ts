@@ -1,59 +1,30 @@
 import type { Field, IndexConfig } from "../../definition/config.ts";
 import { fieldNamed } from "../../definition/definition.ts";
 import { quote } from "../../errors.ts";
-import type { Format } from "../../format/format.ts";
 import { isBlank } from "../../values/attribute.ts";
-import type { Bytes } from "../../values/bytes.ts";
-import { type Cursor, parseCursor, type SealedCursor } from "../cursor.ts";
+import { VALUE_TYPES } from "../../values/types.ts";
+import { parseCursor } from "../cursor.ts";
 import { DEFAULT_LIMIT, DEFAULT_SUGGESTIONS, LIMITS, refuse } from "../limits.ts";
 import { sortKeysOf } from "../parse/nodes.ts";
-import type { Sort } from "../plan/selection.ts";
-import type { Condition, CountQuery, FacetKey, SearchQuery, SortKey, SuggestQuery, TextQuery } from "../query.ts";
-import { type QueryWords, wordsOf } from "../text/query-words.ts";
+import type {
+  Condition,
+  CountQuery,
+  FacetKey,
+  Query,
+  SearchQuery,
+  SortKey,
+  SuggestQuery,
+  TextQuery,
+} from "../query.ts";
+import { wordsOf } from "../text/query-words.ts";
+import { NO_SYNONYMS } from "../text/synonyms.ts";
 import { parseTyped } from "../text/syntax.ts";
-import { compileFilter, type Filter } from "./filter.ts";
+import type { CheckedQuery, FacetRequest, Sort, TextSearch } from "./compiled.ts";
+import { compileFilter } from "./filter.ts";
 
-export interface CompiledQuery {
-  readonly filters: readonly Filter[];
-  readonly text?: TextSearch;
-  readonly sort: readonly Sort[];
-  readonly by?: Field;
-  readonly limit: number;
-  /** The hits before a numbered page. */
-  readonly skip: number;
-  readonly numbered: boolean;
-  readonly total: boolean;
-  readonly facets: readonly FacetRequest[];
-  readonly cursor?: Cursor;
-  /** What `now` means in its conditions, on every page. */
-  readonly now: number;
-  /** The same for all pages of one query, and for no other. */
-  readonly identity: string;
-}
-
-export interface TextSearch {
-  /** In the order of the configuration. */
-  readonly fields: readonly Field[];
-  /** Whether the query named them. */
-  readonly chosen: boolean;
-  readonly words: QueryWords;
-  readonly matchAll: boolean;
-  readonly rankBy?: Sort;
-}
-
-export interface FacetRequest {
-  readonly field: Field;
-  /** Ascending. Each runs up to the next, and the last has no end. */
-  readonly bands: readonly { readonly name: string; readonly from: Bytes }[];
-}
-
-/** A query in the declared fields, whose cursor only its generation can open. */
-export type CheckedQuery = Omit<CompiledQuery, "cursor"> & { readonly cursor?: SealedCursor };
-
-/** Checks a query against an index, and turns its conditions into tests on terms of the given format. */
+/** Checks a query against an index, and turns its conditions into tests on terms. */
 export function compile(
   index: IndexConfig,
-  format: Format,
   query: SearchQuery | CountQuery | SuggestQuery,
   clock: number,
 ): CheckedQuery {
@@ -67,21 +38,22 @@ export function compile(
   const now = cursor?.now ?? Math.floor(clock);
   const filters = index.fields
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap((field) => compileFilter(format, field, conditionsOn(field.name, where), now) ?? []);
+    .flatMap((field) => compileFilter(field, conditionsOn(field.name, where), now) ?? []);
   const words = filters.flatMap(({ clauses }) => clauses.filter(({ operator }) => operator === "contains"));
   if (words.length > LIMITS.words) refuse(`A request takes at most ${LIMITS.words} words in its contains conditions.`);
 
-  const text = compileText(index, kind === "suggest" ? { q: query.q, in: [], matchAll: true } : query.text);
+  const text = compileText(index, kind === "suggest" ? suggestionText(index, query.q) : query.text, kind);
+  const [rankBy] = index.rankBy ? compileSort(index, sortKeysOf(index.rankBy)) : [];
   const sort = compileSort(index, asked.sort ?? []);
   const by = compileBy(index, asked.by);
-  const facets = (asked.facets ?? []).map((key) => compileFacet(index, format, key, now));
+  const facets = (asked.facets ?? []).map((key) => compileFacet(index, key, now));
   const conditions = filters.map(({ field, clauses, acceptsMissing }) => [
     field.name,
     acceptsMissing,
     clauses.map(({ operator, operands }) => [operator, operands]),
   ]);
   // A change of synonyms or `rankBy` builds nothing, but gives another order.
-  const ranking = text && [asked.text, index.rankBy, index.synonyms, text.fields.map(({ name }) => name)];
+  const ranking = text ? [asked.text, index.rankBy, index.synonyms, text.fields.map(({ name }) => name)] : index.rankBy;
   const identity = JSON.stringify([index.name, kind, conditions, asked.sort ?? [], asked.by, ranking]);
 
   const [usual, most] =
@@ -94,10 +66,10 @@ export function compile(
     filters,
     text,
     sort,
+    rankBy,
     by,
     limit,
     skip: (page - 1) * limit,
-    numbered: asked.page !== undefined,
     total: asked.total ?? false,
     facets,
     cursor,
@@ -125,7 +97,19 @@ function requireField({ fields }: IndexConfig, name: string): Field {
   return fieldNamed(fields, name) ?? refuse(`Unknown field ${quote(name)}. The fields are: ${known}.`);
 }
 
-function compileText(index: IndexConfig, text: TextQuery | undefined): TextSearch | undefined {
+/** Suggestions are values of the first text field. */
+function suggestionText({ fields }: IndexConfig, q: string): TextQuery {
+  return {
+    q,
+    in: fields
+      .filter(({ type }) => type === "text")
+      .slice(0, 1)
+      .map(({ name }) => name),
+    matchAll: false,
+  };
+}
+
+function compileText(index: IndexConfig, text: TextQuery | undefined, kind: Query["kind"]): TextSearch | undefined {
   for (const { name, type } of text?.in.map((each) => requireField(index, each)) ?? []) {
     if (type !== "text") refuse(`in takes a text field, and ${name} is ${type}.`);
   }
@@ -135,10 +119,11 @@ function compileText(index: IndexConfig, text: TextQuery | undefined): TextSearc
   if (fields.length === 0) refuse(`q searches text fields, and index "${index.name}" has none.`);
   if (text.q.length > LIMITS.searchCharacters) refuse(`q is over ${LIMITS.searchCharacters} characters.`);
 
-  const words = wordsOf(parseTyped(text.q), index.synonyms ?? []);
+  const synonyms = index.synonyms ?? NO_SYNONYMS;
+  const words = wordsOf(parseTyped(text.q), synonyms);
   if (Object.values(words).flat().length > LIMITS.searchWords) refuse(`q takes at most ${LIMITS.searchWords} words.`);
-  const [rankBy] = index.rankBy ? compileSort(index, sortKeysOf(index.rankBy)) : [];
-  return { fields, chosen, words, matchAll: text.matchAll, rankBy };
+  const isTyping = /[^\s"“”＂]$/.test(text.q);
+  return { fields, chosen, words, synonyms, isTyping, matchAll: text.matchAll, wordStartsOnly: kind === "suggest" };
 }
 
 function compileSort(index: IndexConfig, keys: readonly SortKey[]): Sort[] {
@@ -150,12 +135,7 @@ function compileSort(index: IndexConfig, keys: readonly SortKey[]): Sort[] {
   });
 }
 
-function compileFacet(
-  index: IndexConfig,
-  { valueTypes }: Format,
-  { field: name, bounds }: FacetKey,
-  now: number,
-): FacetRequest {
+function compileFacet(index: IndexConfig, { field: name, bounds }: FacetKey, now: number): FacetRequest {
   const field = requireField(index, name);
   if (field.type === "text") refuse(`facets takes a keyword, number or date field, and ${name} is text.`);
   // A facet ignores its own field's condition, which here would count other tenants' items.
@@ -164,7 +144,7 @@ function compileFacet(
     refuse(`Only a number or date has bands, and ${name} is a keyword.`);
   if (bounds.length > LIMITS.bands) refuse(`A facet takes at most ${LIMITS.bands} bands.`);
 
-  const type = valueTypes[field.type];
+  const type = VALUE_TYPES[field.type];
   const bands = bounds.map((bound) => {
     const from = type.tests("gte", bound, field, now)?.[0]?.intervals[0]?.from;
     return {

@@ -1,7 +1,6 @@
 import type { Field } from "../../definition/config.ts";
 import type { Definition } from "../../definition/definition.ts";
 import { quote } from "../../errors.ts";
-import type { Format } from "../../format/format.ts";
 import { type AttributeValue, base64, isBlank } from "../../values/attribute.ts";
 import { EVERYTHING } from "../../values/interval.ts";
 import { keywordOf } from "../../values/keyword.ts";
@@ -19,14 +18,14 @@ export interface Filter {
   readonly acceptsMissing: boolean;
 }
 
-/** A term meets it if any of its tests accepts the term. */
+/** A term meets it if any of its tests accepts the term. A text meets it by any of the operands, and has no tests. */
 export interface Clause {
   readonly operator: Operator | "exists";
   readonly operands: readonly string[];
   readonly tests: readonly Test[];
 }
 
-const ANY_TERM: Test = { accepts: () => true, intervals: [EVERYTHING] };
+const ANY_TERM: Test = { accepts: () => true, intervals: [EVERYTHING], exact: true };
 
 export function conditionsOf(field: Field): string[] {
   return [...VALUE_TYPES[field.type].operators, "exists", "orMissing"].filter(
@@ -43,13 +42,8 @@ export function textOf(name: string, operand: AttributeValue): string {
 }
 
 /** Takes the conditions on one field. Undefined if they ask nothing. */
-export function compileFilter(
-  format: Format,
-  field: Field,
-  conditions: readonly Condition[],
-  now: number,
-): Filter | undefined {
-  const type = format.valueTypes[field.type];
+export function compileFilter(field: Field, conditions: readonly Condition[], now: number): Filter | undefined {
+  const type = VALUE_TYPES[field.type];
   const comparisons = conditions.filter((condition) => condition.kind === "compare");
   for (const { operator } of comparisons) {
     if (type.operators.includes(operator)) continue;
@@ -71,9 +65,9 @@ export function compileFilter(
       type.tests(operator, operand, field, now) ?? refuse(`${name} expects ${type.expected}, not ${quote(operand)}.`);
     // Repeating `eq` means "any of". Repeating anything else narrows.
     if (operator === "eq" && operands.length > 0) return [{ operator, operands, tests: operands.flatMap(testsOf) }];
-    return operands.flatMap((operand) =>
-      testsOf(operand).map((test) => ({ operator, operands: [operand], tests: [test] })),
-    );
+    const each =
+      operator === "contains" ? new Set(operands.flatMap((operand) => operand.trim().split(/\s+/))) : operands;
+    return [...each].map((operand) => ({ operator, operands: [operand], tests: testsOf(operand) }));
   });
 
   const exists = flag("exists");
@@ -83,26 +77,19 @@ export function compileFilter(
   return clauses.length > 0 ? { field, clauses, acceptsMissing } : undefined;
 }
 
-/** Whether an item with these terms passes. Undefined if that depends on terms that are not known. */
-export function verdictOf(
-  { require }: Definition,
-  filter: Filter,
-  terms: readonly Term[] | undefined,
-): boolean | undefined {
-  if (terms) return accepts(filter, terms);
-  // An item has entries only in the scopes of its own required values.
-  const isScope = require.includes(filter.field.name) && filter.clauses.every(({ operator }) => operator === "eq");
-  return isScope || undefined;
+/** Whether the scope alone decides the filter: an item is only in the scopes of its own required values. */
+export function isMetByScope({ require }: Definition, { field, clauses }: Filter): boolean {
+  return require.includes(field.name) && clauses.every(({ operator }) => operator === "eq");
 }
 
 /** An unusable value meets no condition. `ne` must hold for every value. */
-function accepts({ field, clauses, acceptsMissing }: Filter, terms: readonly Term[]): boolean {
+export function accepts({ field, clauses, acceptsMissing }: Filter, terms: readonly Term[]): boolean {
   if (terms.length === 0) return acceptsMissing;
   const meets = (term: Term, { tests }: Clause): boolean =>
     term !== UNUSABLE && tests.some((test) => test.accepts(term));
   if (clauses.some((clause) => clause.operator === "ne" && !terms.every((term) => meets(term, clause)))) return false;
-  // Each condition may be met by another of many values or texts. Of the values in a list of maps, one must meet all.
-  return field.many || field.type === "text"
+  // Each condition may be met by another of many values. Of the values in a list of maps, one must meet all.
+  return field.many
     ? clauses.every((clause) => terms.some((term) => meets(term, clause)))
     : terms.some((term) => clauses.every((clause) => meets(term, clause)));
 }

@@ -1,85 +1,77 @@
+import { type Document, type StoredText, textsAt } from "../../analysis/document.ts";
+import { foldWithOrigins, PASSAGE_GAP, passagesOf, type Span } from "../../analysis/passages.ts";
 import type { Field } from "../../definition/config.ts";
-import { type AttributeValue, type Item, membersOf, type Path, valueAt } from "../../values/attribute.ts";
-import { fold, foldCharacters } from "../../values/fold.ts";
-import { stringOf } from "../../values/text.ts";
-import { splitWords, type Text } from "../../values/words.ts";
+import type { Definition } from "../../definition/definition.ts";
+import { bisect } from "../../values/bisect.ts";
+import { fold } from "../../values/fold.ts";
+import { lettersOf } from "../../values/words.ts";
 import type { Filter } from "../compile/filter.ts";
-import type { Word } from "./query-words.ts";
-import { matchesOf } from "./spelling.ts";
 
-/** UTF-16 offsets into a stored string; the second is excluded. */
-export type Span = readonly [from: number, to: number];
-/** By the string's path, in which a member of a list is its position: `name`, `lines.1.sku`. */
-export type Highlights = Record<string, Span[]>;
-
-/** Finds spans in a folded text. */
-export interface Marker {
+/** A stored string, and the parts of it that matched. */
+export interface MarkedText {
   readonly field: Field;
-  find(text: Text): Span[];
+  readonly source: StoredText;
+  readonly spans: readonly Span[];
+  /** Whether this one string has every word of `q`. */
+  readonly hasEveryWord: boolean;
 }
 
-/** A character with those that folding may join to it or drop. */
-const CLUSTER = /.[\p{M}\p{Default_Ignorable_Code_Point}\u1160-\u11ff゛゜ﾞﾟ]*/gsu;
-
-export function markersOfWords(fields: readonly Field[], words: readonly Word[]): Marker[] {
-  const spellings = words.flatMap((word) => word.spellings);
-  return fields.map((field) => ({
+/** Leads from the positions at which the postings have each word back to the document's stored strings. */
+export function markPositions(
+  definition: Definition,
+  document: Document,
+  field: Field,
+  byWord: readonly (readonly Span[])[],
+): MarkedText[] {
+  if (byWord.every(({ length }) => length === 0)) return [];
+  const passages = passagesOf(definition, document, field);
+  const starts = [0];
+  for (const { text } of passages) starts.push((starts.at(-1) as number) + lettersOf(text.folded).length + PASSAGE_GAP);
+  const origins: Span[][] = [];
+  const marked = new Map<StoredText, { spans: Span[]; words: Set<number> }>();
+  for (const [word, positions] of byWord.entries()) {
+    for (const [from, to] of positions) {
+      const place = bisect(starts.length, (each) => (starts[each] as number) > from) - 1;
+      const [passage, start = 0] = [passages[place], starts[place]];
+      if (!passage) continue;
+      origins[place] ??= passage.origins();
+      const own = marked.get(passage.source) ?? { spans: [], words: new Set() };
+      own.spans.push(...spanOf(origins[place], from - start, to - start));
+      own.words.add(word);
+      marked.set(passage.source, own);
+    }
+  }
+  return [...marked].map(([source, { spans, words }]) => ({
     field,
-    find: (text) =>
-      spellings.flatMap((each) => matchesOf(each, text, field.substrings === false)).map(({ from, to }) => [from, to]),
+    source,
+    spans,
+    hasEveryWord: words.size === byWord.length,
   }));
 }
 
-export function markersOfFilters(filters: readonly Filter[]): Marker[] {
-  return filters.flatMap(({ field, clauses }) => {
-    const operands = clauses.flatMap((clause) => (clause.operator === "contains" ? clause.operands : []));
-    const needles = new Set(operands.flatMap((operand) => fold(operand).split(" ")).filter(Boolean));
-    return [...needles].map((needle) => ({ field, find: ({ folded }: Text) => occurrences(folded, needle) }));
+/** A `contains` is literal, so its punctuation is marked too. */
+export function markContains(definition: Definition, { copy }: Document, { field, clauses }: Filter): MarkedText[] {
+  const operands = clauses.flatMap((clause) => (clause.operator === "contains" ? clause.operands : []));
+  const needles = new Set(operands.flatMap((operand) => fold(operand).split(" ")).filter(Boolean));
+  if (needles.size === 0) return [];
+  return textsAt(definition, copy, field.from).flatMap((source) => {
+    const { folded, origins } = foldWithOrigins(source.text);
+    const spans: Span[] = [];
+    for (const needle of needles) {
+      for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1))
+        spans.push(...spanOf(origins, at, at + needle.length));
+    }
+    return spans.length > 0 ? { field, source, spans, hasEveryWord: false } : [];
   });
 }
 
-function occurrences(text: string, needle: string): Span[] {
-  const spans: Span[] = [];
-  for (let at = text.indexOf(needle); at >= 0; at = text.indexOf(needle, at + 1)) spans.push([at, at + needle.length]);
-  return spans;
+function spanOf(origins: readonly Span[], from: number, to: number): Span[] {
+  const [first, last] = [origins[from], origins[to - 1]];
+  return first && last ? [[first[0], last[1]]] : [];
 }
 
-export function highlightsOf(item: Item, markers: readonly Marker[]): Highlights {
-  const found = new Map<string, Span[]>();
-  for (const field of new Set(markers.map((marker) => marker.field))) {
-    const own = markers.filter((marker) => marker.field === field);
-    for (const [name, stored] of field.from.flatMap((path) => stringsAt({ M: item }, path, []))) {
-      const spans = [...(found.get(name) ?? []), ...spansIn(stored, own)];
-      if (spans.length > 0) found.set(name, joined(spans));
-    }
-  }
-  return Object.fromEntries(found);
-}
-
-function stringsAt(value: AttributeValue | undefined, path: Path, trail: Path): [name: string, stored: string][] {
-  const members = value && membersOf(value);
-  if (members) return members.flatMap((member, place) => stringsAt(member, path, [...trail, `${place}`]));
-  const [name, ...rest] = path;
-  if (name !== undefined) return stringsAt(valueAt(value?.M ?? {}, [name]), rest, [...trail, name]);
-  const stored = value && stringOf(value);
-  return stored ? [[trail.join("."), stored]] : [];
-}
-
-/** Folding changes lengths, so the text is folded piece by piece, and each folded character remembers its piece. */
-function spansIn(stored: string, markers: readonly Marker[]): Span[] {
-  const origins: Span[] = [];
-  let folded = "";
-  for (const { 0: cluster, index } of stored.matchAll(CLUSTER)) {
-    folded += foldCharacters(cluster);
-    while (origins.length < folded.length) origins.push([index, index + cluster.length]);
-  }
-  const text = splitWords(folded);
-  return markers
-    .flatMap(({ find }) => find(text))
-    .map(([from, to]) => [origins[from]?.[0] ?? 0, origins[to - 1]?.[1] ?? 0]);
-}
-
-function joined(spans: readonly Span[]): Span[] {
+/** The same parts of a string, as ascending spans that do not touch. */
+export function joinSpans(spans: readonly Span[]): Span[] {
   const result: Span[] = [];
   for (const [from, to] of spans.toSorted(([a], [b]) => a - b)) {
     const last = result.at(-1);

@@ -1,8 +1,10 @@
 import { fold } from "../../values/fold.ts";
-import { lettersOf, type Text, withoutVu } from "../../values/words.ts";
-import { matchesOf, type Spelling, spellingsOf } from "./spelling.ts";
+import { kindOf, type Text } from "../../values/words.ts";
+import { type Spelling, spellingOf, spellingsOf } from "./spelling.ts";
 
 export type Synonyms = readonly (readonly string[])[];
+
+export const NO_SYNONYMS: Synonyms = [];
 
 /** A part of a query that is a synonym, and how the members of its groups can stand in a text. */
 export interface SynonymUse {
@@ -11,41 +13,74 @@ export interface SynonymUse {
   readonly spellings: readonly Spelling[];
 }
 
-interface Member {
-  readonly folded: string;
-  /** Its first letters, which rule most members out before their patterns are made. */
-  readonly start: string;
-  spellings?: readonly Spelling[];
-}
+/** A synonym has at most 64 characters, and its plural a few more. */
+const LONGEST_SYNONYM = 70;
 
-const prepared = new WeakMap<Synonyms, Member[][]>();
+const prepared = new WeakMap<Synonyms, Map<string, Set<readonly Spelling[]>>>();
 
 /** In order. Where two overlap, the longer is taken. */
 export function synonymsIn(query: Text, synonyms: Synonyms): SynonymUse[] {
-  const letters = withoutVu(lettersOf(query.folded).join(""));
-  const found = groupsOf(synonyms).flatMap((group) =>
-    group
-      .filter(({ start }) => letters.includes(start))
-      .flatMap(spellingsOfMember)
-      .flatMap((spelling) => matchesOf(spelling, query, false).map(({ from, to }) => ({ from, to, group }))),
+  if (synonyms.length === 0) return [];
+  const groups = groupsByKey(synonyms);
+  const words = wordSpans(query);
+  const found = words.flatMap(([from], first) =>
+    words.slice(first).flatMap(([, to]): SynonymUse[] => {
+      const hit = to - from <= LONGEST_SYNONYM && groups.get(keyOf(spellingOf(query.folded.slice(from, to)), isSpace));
+      return hit ? [{ from, to, spellings: [...hit].flat() }] : [];
+    }),
   );
   const uses: SynonymUse[] = [];
-  for (const { from, to } of found.toSorted((a, b) => b.to - b.from - (a.to - a.from))) {
-    if (uses.some((use) => use.from < to && from < use.to)) continue;
-    const groups = new Set(found.flatMap((each) => (each.from === from && each.to === to ? [each.group] : [])));
-    uses.push({ from, to, spellings: [...groups].flat().flatMap(spellingsOfMember) });
+  for (const use of found.toSorted((a, b) => b.to - b.from - (a.to - a.from))) {
+    if (!uses.some(({ from, to }) => from < use.to && use.from < to)) uses.push(use);
   }
   return uses.sort((a, b) => a.from - b.from);
 }
 
-function groupsOf(synonyms: Synonyms): Member[][] {
-  const memberOf = (folded: string): Member => ({ folded, start: withoutVu(lettersOf(folded).join("")).slice(0, 2) });
-  const groups = prepared.get(synonyms) ?? synonyms.map((group) => group.map(fold).map(memberOf));
+/** Where each word of a text is. One ends wherever the kind of character changes, as in RTX|4090. */
+export function wordSpans({ folded, breaks }: Text): [from: number, to: number][] {
+  const spans: [number, number][] = [];
+  let before = "separator";
+  for (const { 0: character, index } of folded.matchAll(/./gsu)) {
+    const kind = kindOf(character);
+    const last = spans.at(-1);
+    if (last && kind !== "separator" && kind === before && !breaks.has(index)) last[1] += character.length;
+    else if (kind !== "separator") spans.push([index, index + character.length]);
+    before = kind;
+  }
+  return spans;
+}
+
+/** The spellings of each group, under each way in which one of its members can be typed. */
+function groupsByKey(synonyms: Synonyms): Map<string, Set<readonly Spelling[]>> {
+  const known = prepared.get(synonyms);
+  if (known) return known;
+  const groups = new Map<string, Set<readonly Spelling[]>>();
+  for (const group of synonyms) {
+    const spellings = group.flatMap((member) =>
+      spellingsOf(fold(member), { starts: true, ends: true, kind: "indirect" }),
+    );
+    for (const key of spellings.flatMap((each) => [
+      keyOf(each, () => false),
+      keyOf(each, isSpace),
+      keyOf(each, Boolean),
+    ])) {
+      groups.set(key, (groups.get(key) ?? new Set()).add(spellings));
+    }
+  }
   prepared.set(synonyms, groups);
   return groups;
 }
 
-function spellingsOfMember(member: Member): readonly Spelling[] {
-  member.spellings ??= spellingsOf(member.folded, { starts: true, ends: true });
-  return member.spellings;
+/** The letters, with a space for each gap between two spaced letters that `parts` them. */
+function keyOf({ letters, gaps }: Spelling, parts: (gap: string) => boolean): string {
+  const isSpaced = (place: number): boolean => kindOf(letters[place] ?? " ") === "letter";
+  return letters
+    .map((letter, place) =>
+      isSpaced(place - 1) && isSpaced(place) && parts(gaps[place] ?? "") ? ` ${letter}` : letter,
+    )
+    .join("");
+}
+
+function isSpace(gap: string): boolean {
+  return gap.includes(" ");
 }

@@ -1,66 +1,67 @@
-import { isBoundary, type Letter, runsOf, type Text, withoutVu } from "../../values/words.ts";
+import { bisect } from "../../values/bisect.ts";
 
-/** How many edits may turn these letters into the word that was meant. */
-export function editsAllowed(letters: readonly string[]): number {
-  if (letters.some((letter) => /\d/.test(letter))) return 0;
-  return letters.length >= 9 ? 2 : letters.length >= 5 ? 1 : 0;
+/** A word, or the start of one, that some letters may be a typo of. */
+export interface Neighbour {
+  readonly text: string;
+  readonly edits: number;
+  readonly whole: boolean;
 }
 
-/** Whether at most this many edits turn one into the other. An edit adds, removes or replaces a letter, or swaps two. */
-function withinEdits(a: readonly string[], b: readonly string[], edits: number): boolean {
-  if (Math.abs(a.length - b.length) > edits) return false;
-  const at = a.findIndex((letter, place) => letter !== b[place]);
-  if (at < 0) return true;
-  const after = (inA: number, inB: number): boolean => withinEdits(a.slice(at + inA), b.slice(at + inB), edits - 1);
-  const swapped = a[at] === b[at + 1] && a[at + 1] === b[at];
-  return edits > 0 && (after(1, 1) || after(1, 0) || after(0, 1) || (swapped && after(2, 2)));
+/** The start of a shorter word is one edit from far too much. */
+export const SHORTEST_UNFINISHED = 5;
+
+/** How many edits may turn these letters into the word that was meant. A wrong model number is worse than none. */
+export function editsAllowed(letters: string): number {
+  if (/\d/.test(letters)) return 0;
+  return letters.length >= 9 ? 2 : letters.length >= 4 ? 1 : 0;
 }
 
 /**
- * Parts of a word of which this many edits leave at least one intact, and so lead to the word that was meant. A letter
- * is left out between them, so that no swap touches two.
+ * The words of a sorted list that are at most `most` edits from `typed`, and with `starts` their beginnings too. An edit
+ * adds, removes or replaces a letter, or swaps two. Row n of the table holds the distances to a word's first n letters,
+ * so words that begin alike share rows, and all that share a hopeless beginning are passed over at once.
  */
-export function intactParts(letters: readonly string[], edits: number): string[] {
-  const size = (letters.length + 1) / (edits + 1);
-  return Array.from({ length: edits + 1 }, (_, part) =>
-    letters.slice(Math.round(part * size), Math.round((part + 1) * size) - 1).join(""),
-  );
-}
-
-/** What one edit in its first two letters can make of an English word. */
-export function earlyEdits(word: string): string[] {
-  if (!/^[a-z]+$/.test(word)) return [];
-  const edited = [0, 1].flatMap((at) => {
-    const [head, rest] = [word.slice(0, at), word.slice(at + 1)];
-    const added = [..."abcdefghijklmnopqrstuvwxyz"].flatMap((letter) => [letter + rest, letter + word[at] + rest]);
-    return [rest, rest.charAt(0) + word[at] + rest.slice(1), ...added].map((tail) => head + tail);
-  });
-  return [...new Set(edited)];
-}
-
-/** The words of a text that these letters may be a typo of. Words that only punctuation parts count together too. */
-export function neighboursIn(text: Text, letters: readonly string[], edits: number): string[] {
-  const found = new Set<string>();
-  for (const run of runsOf(text.folded).map(respelled)) {
-    const characters = run.map(({ character }) => character);
-    const isCut = (place: number): boolean => place === run.length || isBoundary(text, run[place]?.at ?? 0);
-    for (let from = 0; from + letters.length - edits <= run.length; from++) {
-      if (!isCut(from)) continue;
-      for (let to = from + letters.length - edits; to <= Math.min(run.length, from + letters.length + edits); to++) {
-        if (!isCut(to)) continue;
-        const word = characters.slice(from, to);
-        if (withinEdits(letters, word, edits) && !/\d/.test(word.join(""))) found.add(word.join(""));
-      }
+export function neighboursIn(sorted: readonly string[], typed: string, most: number, starts: boolean): Neighbour[] {
+  const found: Neighbour[] = [];
+  const rows = [Array.from({ length: typed.length + 1 }, (_, place) => place)];
+  let previous = "";
+  for (let place = 0; place < sorted.length; ) {
+    const word = sorted[place] as string;
+    let depth = 0;
+    while (depth < rows.length - 1 && word[depth] === previous[depth]) depth++;
+    rows.length = depth + 1;
+    previous = word;
+    let hopeless = false;
+    while (depth < word.length && !hopeless) {
+      const row = nextRow(rows, typed, word, ++depth);
+      rows.push(row);
+      const edits = row[typed.length] as number;
+      if (starts && edits <= most) found.push({ text: word.slice(0, depth), edits, whole: false });
+      hopeless = Math.min(...row) > most;
     }
+    const edits = rows[word.length]?.[typed.length] ?? most + 1;
+    if (edits <= most) found.push({ text: word, edits, whole: true });
+    const beginning = word.slice(0, depth);
+    const isPast = (other: string): boolean => other > beginning && !other.startsWith(beginning);
+    place = hopeless ? bisect(sorted.length, (each) => isPast(sorted[each] as string)) : place + 1;
   }
-  return [...found];
+  return found;
 }
 
-/** A query's ヴァ is spelled バ by now, so a text's must be too. */
-function respelled(run: readonly Letter[]): Letter[] {
-  return run.flatMap((letter, place) => {
-    if (run[place - 1]?.character === "ゔ" && "ぁぃぇぉ".includes(letter.character)) return [];
-    if (letter.character !== "ゔ") return letter;
-    return { ...letter, character: withoutVu(`ゔ${run[place + 1]?.character ?? ""}`).charAt(0) };
-  });
+function nextRow(rows: readonly (readonly number[])[], typed: string, word: string, depth: number): number[] {
+  const above = rows[depth - 1] as readonly number[];
+  const row = [depth];
+  for (let at = 1; at <= typed.length; at++) {
+    const replaced = (above[at - 1] as number) + Number(typed[at - 1] !== word[depth - 1]);
+    const isSwap = at > 1 && depth > 1 && typed[at - 1] === word[depth - 2] && typed[at - 2] === word[depth - 1];
+    const swapped = isSwap ? (rows[depth - 2]?.[at - 2] as number) + 1 : replaced;
+    row.push(Math.min(replaced, swapped, (above[at] as number) + 1, (row[at - 1] as number) + 1));
+  }
+  return row;
+}
+
+/** Whether a sorted list has this word or, unless it must be `whole`, one that begins with it. */
+export function hasWord(sorted: readonly string[], text: string, whole: boolean): boolean {
+  const next = sorted[bisect(sorted.length, (place) => (sorted[place] as string) >= text)];
+  return whole ? next === text : (next?.startsWith(text) ?? false);
 }

@@ -1,5 +1,4 @@
-import type { Plan } from "../../../core/query/answer.ts";
-import type { Reasons } from "../../../core/query/rank/rank.ts";
+import type { Plan, Reasons } from "../../../core/query/answer.ts";
 import { type Answer, parseExactly } from "../../../instantsearch/answer.ts";
 import type { Draft, ItemRequest, Reason, Written } from "../changes.ts";
 import type { PageIndex } from "../model.ts";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { Reasons } from "../../../../core/query/rank/rank.ts";
+import type { Reasons } from "../../../../core/query/answer.ts";
 import type { Highlights, Item } from "../../../../instantsearch/answer.ts";
 import type { Column } from "../../model.ts";
 import { logIn, openEditor } from "../editing.ts";

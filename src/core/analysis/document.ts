@@ -1,0 +1,69 @@
+import type { Field } from "../definition/config.ts";
+import { type Definition, identityOf } from "../definition/definition.ts";
+import { type Copy, slotOf } from "../format/copy.ts";
+import { type ItemId, itemId } from "../format/item-id.ts";
+import type { Dictionary, Reading } from "../language/dictionary.ts";
+import { type AttributeValue, type Item, membersOf, type Path, valueAt } from "../values/attribute.ts";
+import { stringOf } from "../values/text.ts";
+
+/** One version of an item, as a segment holds it. Its postings and columns follow from this alone. */
+export interface Document {
+  readonly copy: Copy;
+  /** A writer takes them from the dictionary once, so that no reader or merge needs it. */
+  readonly readings: readonly StoredReading[];
+}
+
+/** A reading of one text: the field's place in the definition, and the text's place among that field's. */
+export type StoredReading = readonly [field: number, text: number, reading: Reading];
+
+export interface StoredText {
+  /** Where the item has it. A member of a list is named by its position: `name`, `lines.1.sku`. */
+  readonly path: string;
+  readonly text: string;
+}
+
+export function keyOfDocument(definition: Definition, { copy }: Document): Item {
+  const key: Item = {};
+  for (const { name } of identityOf(definition)) key[name] = copy.values[slotOf(definition, [name])] ?? { NULL: true };
+  return key;
+}
+
+export function idOfDocument(definition: Definition, document: Document): ItemId {
+  return itemId(definition, keyOfDocument(definition, document));
+}
+
+/** The strings and numbers at these paths, in order. */
+export function textsAt(definition: Definition, { values }: Copy, paths: readonly Path[]): StoredText[] {
+  return paths.flatMap((path) => textsBelow(values[slotOf(definition, path)], path.slice(1), path[0] ?? ""));
+}
+
+function textsBelow(value: AttributeValue | undefined, rest: Path, path: string): StoredText[] {
+  if (!value) return [];
+  const [name] = rest;
+  if (name === undefined) {
+    const members = membersOf(value);
+    return members ? members.flatMap((member, place) => textOf(member, `${path}.${place}`)) : textOf(value, path);
+  }
+  if (value.L) return value.L.flatMap((member, place) => textsBelow(member, rest, `${path}.${place}`));
+  return textsBelow(valueAt(value.M ?? {}, [name]), rest.slice(1), `${path}.${name}`);
+}
+
+function textOf(value: AttributeValue, path: string): StoredText[] {
+  const text = stringOf(value);
+  return text ? [{ path, text }] : [];
+}
+
+/** Those of names come before those of long texts, which are the first to be left out if there are too many. */
+export function readingsFor(definition: Definition, copy: Copy, dictionary: Dictionary): StoredReading[] {
+  const isLong = (field: Field): boolean => field.substrings === false;
+  return definition.fields
+    .filter(({ type }) => type === "text")
+    .sort((a, b) => Number(isLong(a)) - Number(isLong(b)))
+    .flatMap((field) =>
+      textsAt(definition, copy, field.from).flatMap(({ text }, place) =>
+        dictionary
+          .readingsOf(text, { spellings: !isLong(field) })
+          .map((reading): StoredReading => [definition.fields.indexOf(field), place, reading]),
+      ),
+    );
+}

@@ -1,0 +1,86 @@
+import { deflateRawSync, inflateRawSync } from "node:zlib";
+import { type Document, readingsFor } from "../analysis/document.ts";
+import { SakuinError } from "../errors.ts";
+import type { Dictionary } from "../language/dictionary.ts";
+import { rowKey, sortKeyOf } from "../store/row-key.ts";
+import { MAX_TRANSACTION_WRITES } from "../store/store.ts";
+import { type Item, itemBytes } from "../values/attribute.ts";
+import { type Content, sameContent, scopesOf } from "./content.ts";
+import { copyFromAttributes, copyToAttributes } from "./copy.ts";
+import { entriesOf, entryWrites } from "./entries.ts";
+import type { Head, Step } from "./head.ts";
+import type { ItemId } from "./item-id.ts";
+import { pendingPartition } from "./keys.ts";
+import type { Layout } from "./layout.ts";
+
+// A change to a search index is the item's head, and a pending row in each scope that the item is in or has left. The
+// row is keyed by the item's id, so a later change overwrites it. It overrides the scope's segments until it is merged.
+
+const READINGS = "k";
+/** With the largest item, this keeps a pending row below DynamoDB's 400 KB. */
+const MAX_READINGS_BYTES = 100 * 1024;
+/** Of the 4 MB that a transaction may hold, this leaves room for the head. */
+const MAX_STEP_BYTES = 3 * 1024 * 1024;
+
+export interface PendingChange {
+  readonly id: ItemId;
+  /** Undefined if the item has left the scope. */
+  readonly document?: Document;
+}
+
+/** The transactions that take an item from `head` to `content`: always at least one, even if nothing differs. */
+export function pendingSteps(
+  layout: Layout,
+  id: ItemId,
+  head: Head,
+  content: Content | undefined,
+  rewrite: boolean,
+  dictionary?: Dictionary,
+): Step[] {
+  const { definition } = layout;
+  if (!rewrite && !head.unwritten && sameContent(head.content, content)) return [{ writes: [], head: { content } }];
+
+  const scopes = new Set(scopesOf(definition, content));
+  const left = [...(head.unwritten ?? []), ...scopesOf(definition, head.content)].filter((scope) => !scopes.has(scope));
+  const values = content ? attributesOf(layout, content, dictionary) : {};
+  // A tenant that the item has left loses it before another gains it.
+  const due = [...new Set([...left, ...scopes])];
+
+  const { puts, deletes } = entryWrites(entriesOf(layout, id, head.content), entriesOf(layout, id, content), rewrite);
+  const entries = [...puts, ...deletes];
+  const rowsPerStep = Math.min(
+    MAX_TRANSACTION_WRITES - 1 - entries.length,
+    Math.floor(MAX_STEP_BYTES / itemBytes(values)),
+  );
+  const steps: Step[] = [];
+  do {
+    const pending = due
+      .splice(0, rowsPerStep)
+      .map((scope) => ({ ...rowKey(pendingPartition(layout, scope), id), ...(scopes.has(scope) && values) }));
+    const unwritten = due.length > 0 ? [...due] : undefined;
+    steps.push({ writes: steps.length === 0 ? entries : [], pending, head: { content, unwritten } });
+  } while (due.length > 0);
+  return steps;
+}
+
+function attributesOf({ definition }: Layout, { copy }: Content, dictionary: Dictionary | undefined): Item {
+  const attributes = copyToAttributes(copy);
+  let readings = dictionary ? readingsFor(definition, copy, dictionary) : [];
+  for (; readings.length > 0; readings = readings.slice(0, readings.length >> 1)) {
+    const packed = deflateRawSync(JSON.stringify(readings));
+    if (packed.length <= MAX_READINGS_BYTES) return { ...attributes, [READINGS]: { B: packed } };
+  }
+  return attributes;
+}
+
+export function readPendingRow({ definition }: Layout, row: Item): PendingChange {
+  const id = sortKeyOf(row);
+  const copy = copyFromAttributes(definition, row);
+  if (!copy.values.some(Boolean)) return { id };
+  try {
+    const packed = row[READINGS]?.B;
+    return { id, document: { copy, readings: packed ? JSON.parse(inflateRawSync(packed).toString()) : [] } };
+  } catch (cause) {
+    throw new SakuinError("index.damaged", "A pending row is corrupt. Run sakuin verify --repair.", { cause });
+  }
+}

@@ -1,0 +1,59 @@
+import type { Field } from "../../definition/config.ts";
+import type { Definition } from "../../definition/definition.ts";
+import { type Term, UNUSABLE, usable } from "../../values/value-type.ts";
+import { overflow } from "../copy.ts";
+import type { Reason } from "../terms.ts";
+import { suffixesOf } from "./text-entries.ts";
+
+const MAX_ENTRIES = 20_000;
+/** A head in the middle of a change holds this and a copy twice, and must stay below DynamoDB's 400 KB. */
+const MAX_TERM_BYTES = 128 * 1024;
+
+/** Past a limit, the largest fields become unusable, each as a whole. */
+export function fitTerms(
+  definition: Definition,
+  given: Term[][],
+  report: (field: Field, reason: Reason) => void,
+): Term[][] {
+  const terms = [...given];
+  const drop = (place: number, reason: Reason): void => {
+    terms[place] = [UNUSABLE];
+    report(definition.fields[place] as Field, reason);
+  };
+  const sizes = terms.map((list) => (list.length > 0 ? Buffer.byteLength(JSON.stringify(list)) : 0));
+  for (const place of overflow(sizes, MAX_TERM_BYTES)) drop(place, "too large to search");
+
+  // A text has at most two suffixes for each character, so most items need no exact count.
+  const mostSuffixes = (_: Field, list: readonly Term[]): number => 2 * list.join("").length;
+  const suffixes = (field: Field, list: readonly Term[]): number => suffixesOf(field, list).length;
+  const largest = (): number | undefined =>
+    fieldOverLimit(definition, terms, mostSuffixes) === undefined
+      ? undefined
+      : fieldOverLimit(definition, terms, suffixes);
+  for (let place = largest(); place !== undefined; place = largest()) drop(place, "too many entries");
+  return terms;
+}
+
+/** The place of the field with the most entries, if the item has too many. */
+function fieldOverLimit(
+  { fields, require }: Definition,
+  terms: readonly (readonly Term[])[],
+  suffixes: (field: Field, terms: readonly Term[]) => number,
+): number | undefined {
+  const termsNamed = (name: string | undefined): readonly Term[] =>
+    usable(terms[fields.findIndex((field) => field.name === name)] ?? []);
+  const scopes = require.reduce((product, name) => product * termsNamed(name).length, 1);
+  const entries = fields.map((field) => {
+    const own = termsNamed(field.name);
+    if (field.type === "text") return Math.min(2, Math.max(1, own.length)) + suffixes(field, own);
+    const values = require.includes(field.name) ? 1 : Math.max(1, own.length);
+    return values * Math.max(1, termsNamed(field.orderBy).length);
+  });
+  if (scopes * entries.reduce((sum, count) => sum + count, 0) <= MAX_ENTRIES) return undefined;
+  const costly = entries.map((count, place) =>
+    require.includes(fields[place]?.name ?? "") || count === 1 ? 0 : count,
+  );
+  if (costly.some((count) => count > 0)) return costly.indexOf(Math.max(...costly));
+  // No field has entries to spare, so there are too many scopes. The item then cannot be found at all.
+  return fields.findIndex(({ name }) => require.includes(name) && termsNamed(name).length > 1);
+}

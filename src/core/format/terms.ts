@@ -1,0 +1,44 @@
+import type { Field } from "../definition/config.ts";
+import { type AttributeValue, isMissing, membersOf } from "../values/attribute.ts";
+import { stringOf } from "../values/text.ts";
+import { VALUE_TYPES } from "../values/types.ts";
+import { type Term, UNUSABLE, type ValueType } from "../values/value-type.ts";
+
+export const MAX_VALUES = 1000;
+
+/** Why something was left out of the index. */
+export type Reason =
+  | "unusable value"
+  | "text too long"
+  | "too many values"
+  | "too many entries"
+  | "too large to search"
+  | "too large to return";
+
+export type Report = (reason: Reason) => void;
+
+/** The values of a field one by one: a text or `many` field takes the members of a list or set. */
+export function membersFor(field: Field, values: readonly AttributeValue[]): AttributeValue[] {
+  const takesMembers = field.many || field.type === "text";
+  return values.flatMap((value) => (takesMembers && membersOf(value)) || value).filter((value) => !isMissing(value));
+}
+
+/** A value that cannot be read leaves UNUSABLE among the terms, and costs the field's other values nothing. */
+export function termsOf(
+  field: Field,
+  values: readonly AttributeValue[],
+  report: Report = () => {},
+  read: ValueType["read"] = VALUE_TYPES[field.type].read,
+): Term[] {
+  const terms = new Set<Term>();
+  for (const value of membersFor(field, values)) {
+    const term = read(value, field);
+    if (term === undefined && !terms.has(UNUSABLE))
+      report(field.type === "text" && stringOf(value) ? "text too long" : "unusable value");
+    if (term !== "") terms.add(term ?? UNUSABLE);
+    if (terms.size <= MAX_VALUES) continue;
+    report("too many values");
+    return [UNUSABLE];
+  }
+  return [...terms];
+}

@@ -1,0 +1,53 @@
+import type { Field } from "../../definition/config.ts";
+import type { Bytes } from "../../values/bytes.ts";
+import type { Cursor, SealedCursor } from "../cursor.ts";
+import type { QueryWords } from "../text/query-words.ts";
+import type { Synonyms } from "../text/synonyms.ts";
+import type { Filter } from "./filter.ts";
+
+/** A query that has been checked against an index. Both kinds of index answer it. */
+export interface CompiledQuery {
+  readonly filters: readonly Filter[];
+  readonly text?: TextSearch;
+  readonly sort: readonly Sort[];
+  readonly rankBy?: Sort;
+  readonly by?: Field;
+  readonly limit: number;
+  /** The hits before a numbered page. */
+  readonly skip: number;
+  readonly total: boolean;
+  readonly facets: readonly FacetRequest[];
+  readonly cursor?: Cursor;
+  /** What `now` means in its conditions, on every page. */
+  readonly now: number;
+  /** The same for all pages of one query, and for no other. */
+  readonly identity: string;
+}
+
+/** A query in the declared fields, whose cursor only its generation can open. */
+export type CheckedQuery = Omit<CompiledQuery, "cursor"> & { readonly cursor?: SealedCursor };
+
+export interface TextSearch {
+  /** In the order of the configuration. */
+  readonly fields: readonly Field[];
+  /** Whether the query named them. */
+  readonly chosen: boolean;
+  readonly words: QueryWords;
+  readonly synonyms: Synonyms;
+  /** Whether the last word may be unfinished: nothing follows it. */
+  readonly isTyping: boolean;
+  readonly matchAll: boolean;
+  /** For suggestions. */
+  readonly wordStartsOnly: boolean;
+}
+
+export interface Sort {
+  readonly field: Field;
+  readonly descending: boolean;
+}
+
+export interface FacetRequest {
+  readonly field: Field;
+  /** Ascending. Each runs up to the next, and the last has no end. */
+  readonly bands: readonly { readonly name: string; readonly from: Bytes }[];
+}

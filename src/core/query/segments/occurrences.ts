@@ -1,0 +1,139 @@
+import type { Budget } from "./budget.ts";
+
+/** What is known of one occurrence, as bits. */
+export const FLAGS = {
+  startsWord: 1,
+  endsWord: 2,
+  startsText: 4,
+  endsText: 8,
+  /** The text has the spelling's very gaps; or at least its punctuation, whatever the spaces. */
+  sameGaps: 16,
+  samePunctuation: 32,
+  /** The spelling is the word as it was typed. */
+  typed: 64,
+  /** It stands in a reading, or the spelling is another word. */
+  indirect: 128,
+} as const;
+
+/** The bits above the flags hold the place of the field among those that are searched. */
+export const FIELD_SHIFT = 8;
+
+// A quality is lower if it is better: direct before indirect, then whole words, starts and insides, then the earlier field.
+const FIELDS = 32;
+const GRADES = 3;
+
+const STRIDE = 4;
+const BYTES_EACH = 40;
+
+export function fieldOfQuality(quality: number): number {
+  return (quality - 1) % FIELDS;
+}
+
+/** 0 for a whole word, 1 for the start of one, and 2 for the inside. */
+export function gradeOfQuality(quality: number): number {
+  return Math.floor((quality - 1) / FIELDS) % GRADES;
+}
+
+export function isIndirectQuality(quality: number): boolean {
+  return quality > FIELDS * GRADES;
+}
+
+/** Where a word stands in the documents of one segment, in no order. Each occurrence has a number, from 1. */
+export class Occurrences {
+  count = 0;
+  readonly #size: number;
+  readonly #budget: Budget;
+  #numbers = new Int32Array(0);
+  #links?: { readonly first: Int32Array; readonly next: Int32Array };
+  #best?: Uint8Array;
+
+  /** `size` is the segment's. */
+  constructor(size: number, budget: Budget) {
+    this.#size = size;
+    this.#budget = budget;
+  }
+
+  /** Call before adding this many. */
+  reserve(more: number): void {
+    this.#budget.work(more * BYTES_EACH);
+    const needed = (this.count + 1 + more) * STRIDE;
+    if (needed <= this.#numbers.length) return;
+    const numbers = new Int32Array(Math.max(needed, 2 * this.#numbers.length));
+    numbers.set(this.#numbers);
+    this.#numbers = numbers;
+  }
+
+  /** `to` is the position just after its last letter. */
+  add(doc: number, from: number, to: number, flags: number): void {
+    const at = ++this.count * STRIDE;
+    const numbers = this.#numbers;
+    numbers[at] = doc;
+    numbers[at + 1] = from;
+    numbers[at + 2] = to;
+    numbers[at + 3] = flags;
+  }
+
+  doc(occurrence: number): number {
+    return this.#numbers[occurrence * STRIDE] as number;
+  }
+
+  from(occurrence: number): number {
+    return this.#numbers[occurrence * STRIDE + 1] as number;
+  }
+
+  to(occurrence: number): number {
+    return this.#numbers[occurrence * STRIDE + 2] as number;
+  }
+
+  flags(occurrence: number): number {
+    return this.#numbers[occurrence * STRIDE + 3] as number;
+  }
+
+  field(occurrence: number): number {
+    return this.flags(occurrence) >> FIELD_SHIFT;
+  }
+
+  /** A document's first occurrence, or 0 if it has none. Nothing may be added afterwards. */
+  first(doc: number): number {
+    return this.count === 0 ? 0 : ((this.#links ?? this.#link()).first[doc] as number);
+  }
+
+  /** The next one in the same document, or 0. */
+  next(occurrence: number): number {
+    return this.#links?.next[occurrence] ?? 0;
+  }
+
+  /** By document: the quality of its best occurrence, or 0 if it has none. */
+  get best(): Uint8Array {
+    if (this.#best) return this.#best;
+    this.#budget.work(2 * this.#size);
+    const best = new Uint8Array(this.#size);
+    for (let each = 1; each <= this.count; each++) {
+      const flags = this.flags(each);
+      const grade = flags & FLAGS.startsWord ? (flags & FLAGS.endsWord ? 0 : 1) : 2;
+      const quality = 1 + (flags >> FIELD_SHIFT) + FIELDS * (grade + (flags & FLAGS.indirect ? GRADES : 0));
+      const doc = this.doc(each);
+      if (best[doc] === 0 || quality < (best[doc] as number)) best[doc] = quality;
+    }
+    this.#best = best;
+    return best;
+  }
+
+  /** How many of the flagged documents have an occurrence. */
+  documentsAmong(flagged: Uint8Array): number {
+    const docs = new Set<number>();
+    for (let each = 1; each <= this.count; each++) if (flagged[this.doc(each)]) docs.add(this.doc(each));
+    return docs.size;
+  }
+
+  #link(): { first: Int32Array; next: Int32Array } {
+    this.#budget.work(4 * this.#size);
+    const [first, next] = [new Int32Array(this.#size), new Int32Array(this.count + 1)];
+    for (let each = 1; each <= this.count; each++) {
+      next[each] = first[this.doc(each)] as number;
+      first[this.doc(each)] = each;
+    }
+    this.#links = { first, next };
+    return this.#links;
+  }
+}

@@ -1,0 +1,206 @@
+import type { Later } from "../../segment/loader.ts";
+import { textLength } from "../../segment/tables.ts";
+import { hasUnspaced } from "../../values/words.ts";
+import type { Reasons } from "../answer.ts";
+import type { Word } from "../text/query-words.ts";
+import { FLAGS, fieldOfQuality, gradeOfQuality, isIndirectQuality, type Occurrences } from "./occurrences.ts";
+
+export interface FoundWord {
+  readonly word: Word;
+  readonly found: Occurrences;
+}
+
+/** Positions of different fields are kept apart by this much. */
+const POSITIONS_PER_FIELD = 2 ** 24;
+
+/**
+ * How well the documents of one segment fit the words of a query. Each measure is one of `Reasons`, and depends on
+ * nothing but the document and the words. All of it comes from postings, so no document is read to rank it.
+ */
+export class Relevance {
+  readonly #words: readonly FoundWord[];
+  readonly #best: readonly Uint8Array[];
+  readonly #isUnspaced: readonly boolean[];
+  readonly #unsplit: readonly Uint8Array[];
+  readonly #rarestFirst: readonly FoundWord[];
+  readonly #textInfos: readonly Later<Uint32Array>[];
+
+  /** `unsplit` has the words that were split, as they were typed. `rarestFirst` has those that a document may lack. */
+  constructor(
+    words: readonly FoundWord[],
+    unsplit: readonly FoundWord[],
+    rarestFirst: readonly FoundWord[],
+    textInfos: readonly Later<Uint32Array>[],
+  ) {
+    this.#words = words;
+    this.#best = words.map(({ found }) => found.best);
+    this.#isUnspaced = words.map(({ word }) => hasUnspaced(word.name));
+    this.#unsplit = unsplit.map(({ found }) => found.best);
+    this.#rarestFirst = rarestFirst;
+    this.#textInfos = textInfos;
+  }
+
+  reasons(doc: number): Reasons {
+    return {
+      words: this.words(doc),
+      lacks: this.#rarestFirst.filter(({ found }) => found.best[doc] === 0).map(({ word }) => word.name),
+      indirect: this.indirect(doc),
+      split: this.split(doc) === 1,
+      partial: this.partial(doc),
+      field: this.field(doc),
+      sideBySide: this.sideBySide(doc),
+      punctuation: this.punctuation(doc),
+      asTyped: this.asTyped(doc),
+      wholeText: this.wholeText(doc) === 1,
+      occurrences: this.occurrences(doc),
+      length: this.length(doc) || null,
+    };
+  }
+
+  words(doc: number): number {
+    return this.#sum(doc, one);
+  }
+
+  /** Lacking one word is worse than lacking all that are commoner. */
+  lacks(doc: number): number {
+    let score = 0;
+    for (const { found } of this.#rarestFirst) score = 2 * score + Number(found.best[doc] === 0);
+    return score;
+  }
+
+  indirect(doc: number): number {
+    return this.#sum(doc, oneIfIndirect);
+  }
+
+  split(doc: number): number {
+    for (const best of this.#unsplit) if (best[doc] === 0) return 1;
+    return 0;
+  }
+
+  partial(doc: number): number {
+    return this.#sum(doc, gradeOfQuality);
+  }
+
+  field(doc: number): number {
+    return this.#sum(doc, fieldOfQuality);
+  }
+
+  sideBySide(doc: number): number {
+    let pairs = 0;
+    for (let place = 1; place < this.#words.length; place++) {
+      const [left, right] = [this.#found(place - 1), this.#found(place)];
+      // Japanese words are still side by side with a particle between them.
+      const slack = this.#isUnspaced[place - 1] && this.#isUnspaced[place] ? 1 : 0;
+      pairs += Number(isFollowed(left, right, doc, slack));
+    }
+    return pairs;
+  }
+
+  punctuation(doc: number): number {
+    return this.#wordsWith(doc, FLAGS.samePunctuation);
+  }
+
+  asTyped(doc: number): number {
+    return this.#wordsWith(doc, FLAGS.sameGaps);
+  }
+
+  wholeText(doc: number): number {
+    let edges = 0;
+    for (const { found } of this.#words)
+      for (let each = found.first(doc); each !== 0; each = found.next(each)) edges |= found.flags(each);
+    return edges & FLAGS.startsText && edges & FLAGS.endsText ? Number(this.#fillsText(doc)) : 0;
+  }
+
+  occurrences(doc: number): number {
+    let pairs = 0;
+    for (const { found } of this.#words) {
+      let fields = 0;
+      for (let each = found.first(doc); each !== 0; each = found.next(each)) {
+        const bit = 1 << found.field(each);
+        if (!(fields & bit)) pairs++;
+        fields |= bit;
+      }
+    }
+    return pairs;
+  }
+
+  length(doc: number): number {
+    let field = this.#textInfos.length;
+    for (const best of this.#best) if (best[doc] !== 0) field = Math.min(field, fieldOfQuality(best[doc] as number));
+    return textLength(this.#textInfos[field]?.()[doc] ?? 0);
+  }
+
+  #found(place: number): Occurrences {
+    return (this.#words[place] as FoundWord).found;
+  }
+
+  #sum(doc: number, measure: (quality: number) => number): number {
+    let sum = 0;
+    for (const best of this.#best) if (best[doc] !== 0) sum += measure(best[doc] as number);
+    return sum;
+  }
+
+  /** Japanese is written with and without separators alike, so there only the letters have to be the same. */
+  #wordsWith(doc: number, gaps: number): number {
+    let count = 0;
+    for (let place = 0; place < this.#words.length; place++) {
+      const found = this.#found(place);
+      const wanted = FLAGS.typed | (this.#isUnspaced[place] ? 0 : gaps);
+      let each = found.first(doc);
+      while (each !== 0 && (found.flags(each) & wanted) !== wanted) each = found.next(each);
+      count += Number(each !== 0);
+    }
+    return count;
+  }
+
+  /** Whether every word is in one text, and that text has no other letter. */
+  #fillsText(doc: number): boolean {
+    const spans: { from: number; to: number; flags: number; word: number }[] = [];
+    for (const [word, { found }] of this.#words.entries()) {
+      for (let each = found.first(doc); each !== 0; each = found.next(each)) {
+        spans.push({ from: startOf(found, each), to: endOf(found, each), flags: found.flags(each), word });
+      }
+    }
+    let run = { end: -1, flags: 0, words: new Set<number>() };
+    for (const { from, to, flags, word } of spans.sort((a, b) => a.from - b.from)) {
+      if (from > run.end) run = { end: to, flags: 0, words: new Set() };
+      run.end = Math.max(run.end, to);
+      run.flags |= flags;
+      run.words.add(word);
+      if (run.flags & FLAGS.startsText && run.flags & FLAGS.endsText && run.words.size === this.#words.length)
+        return true;
+    }
+    return false;
+  }
+}
+
+function one(): number {
+  return 1;
+}
+
+function oneIfIndirect(quality: number): number {
+  return Number(isIndirectQuality(quality));
+}
+
+function startOf(found: Occurrences, each: number): number {
+  return found.field(each) * POSITIONS_PER_FIELD + found.from(each);
+}
+
+function endOf(found: Occurrences, each: number): number {
+  return found.field(each) * POSITIONS_PER_FIELD + found.to(each);
+}
+
+function isFollowed(left: Occurrences, right: Occurrences, doc: number, slack: number): boolean {
+  const first = left.first(doc);
+  if (first === 0) return false;
+  // Most documents have a word once, and need no set.
+  const ends = left.next(first) === 0 ? undefined : new Set<number>();
+  for (let each = first; ends && each !== 0; each = left.next(each)) ends.add(endOf(left, each));
+  for (let each = right.first(doc); each !== 0; each = right.next(each)) {
+    for (let gap = 0; gap <= slack; gap++) {
+      const end = startOf(right, each) - gap;
+      if (ends ? ends.has(end) : end === endOf(left, first)) return true;
+    }
+  }
+  return false;
+}

@@ -1,0 +1,94 @@
+import type { Field } from "../../definition/config.ts";
+import type { Later } from "../../segment/loader.ts";
+import { hasUnusableText } from "../../segment/tables.ts";
+import type { TextSearch } from "../compile/compiled.ts";
+import type { Word } from "../text/query-words.ts";
+import { difference, intersection } from "./doc-sets.ts";
+import { findSpelling } from "./find-spelling.ts";
+import { FIELD_SHIFT, Occurrences } from "./occurrences.ts";
+import type { DocSet, Snapshot } from "./snapshot.ts";
+
+/** Finds the words of one `q` in the fields that it searches. Each word is looked up once. */
+export class WordFinder {
+  readonly snapshot: Snapshot;
+  readonly text: TextSearch;
+  /** The documents that the caller may see. Nothing about how `q` is read may depend on any other. */
+  readonly visible: Later<DocSet>;
+  readonly #found = new Map<Word, Later<Occurrences[]>>();
+  readonly #textInfos: Later<Uint32Array>[][];
+  #candidates?: DocSet;
+
+  /** Asks for the blocks of the words as they were typed. */
+  constructor(snapshot: Snapshot, text: TextSearch, visible: Later<DocSet>) {
+    const { words, phrases, excluded } = text.words;
+    this.snapshot = snapshot;
+    this.text = text;
+    this.visible = visible;
+    this.#textInfos =
+      excluded.length > 0 ? text.fields.map((field) => snapshot.segments.map((each) => each.textInfo(field))) : [];
+    this.#want([...words, ...phrases, ...excluded]);
+  }
+
+  load(words: readonly Word[]): Promise<void> {
+    this.#want(words);
+    return this.snapshot.loader.load();
+  }
+
+  /** By segment, of a word that has been loaded. */
+  occurrences(word: Word): Occurrences[] {
+    return (this.#found.get(word) as Later<Occurrences[]>)();
+  }
+
+  /** The visible documents that have every phrase and nothing excluded. A text that could not be read may have anything. */
+  get candidates(): DocSet {
+    const { phrases, excluded } = this.text.words;
+    const unusable = (infos: Later<Uint32Array>[]): Uint32Array[] =>
+      infos.map((info) => info().map((packed) => Number(hasUnusableText(packed))));
+    this.#candidates ??= difference(intersection(this.visible(), this.#best(phrases)), [
+      ...this.#best(excluded),
+      ...this.#textInfos.map(unusable),
+    ]);
+    return this.#candidates;
+  }
+
+  /** The candidates that have all of these words. */
+  having(words: readonly Word[]): DocSet {
+    return intersection(this.candidates, this.#best(words));
+  }
+
+  /** How many documents of a set have the word. */
+  countAmong(word: Word, set: DocSet): number {
+    return this.occurrences(word).reduce(
+      (sum, found, place) => sum + found.documentsAmong(set[place] as Uint8Array),
+      0,
+    );
+  }
+
+  #best(words: readonly Word[]): Uint8Array[][] {
+    const { segments, budget } = this.snapshot;
+    budget.work(words.length * segments.reduce((sum, { size }) => sum + size, 0));
+    return words.map((word) => this.occurrences(word).map(({ best }) => best));
+  }
+
+  #want(words: readonly Word[]): void {
+    const { segments, budget } = this.snapshot;
+    const { fields, wordStartsOnly } = this.text;
+    for (const word of words.filter((each) => !this.#found.has(each))) {
+      const spellings = word.spellings.map((spelling) => (wordStartsOnly ? { ...spelling, starts: true } : spelling));
+      const searches = segments.map((segment) => {
+        const inField = (field: Field, place: number): ((found: Occurrences) => void)[] =>
+          spellings
+            .map((spelling) => findSpelling(segment, field, spelling, budget))
+            .map((add) => (found) => add(found, place << FIELD_SHIFT));
+        return { segment, adds: fields.flatMap(inField) };
+      });
+      let all: Occurrences[] | undefined;
+      const find = ({ segment, adds }: (typeof searches)[number]): Occurrences => {
+        const found = new Occurrences(segment.size, budget);
+        for (const add of adds) add(found);
+        return found;
+      };
+      this.#found.set(word, () => (all ??= searches.map(find)));
+    }
+  }
+}

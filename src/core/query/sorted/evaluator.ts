@@ -1,0 +1,64 @@
+import type { ItemId } from "../../format/item-id.ts";
+import type { Layout } from "../../format/layout.ts";
+import type { Bytes } from "../../values/bytes.ts";
+import { accepts, isMetByScope } from "../compile/filter.ts";
+import type { Heads } from "./heads.ts";
+import { positionOf, type Range } from "./range.ts";
+import type { RangeReader } from "./range-reader.ts";
+import type { Reads } from "./reads.ts";
+import type { Selection } from "./selection.ts";
+import { mergeViews, type View } from "./view.ts";
+
+/** Decides whether items match a selection, from all that has been read of its ranges and of heads. */
+export class Evaluator {
+  readonly selection: Selection;
+  readonly layout: Layout;
+  readonly heads: Heads;
+  readonly #readers: readonly RangeReader[];
+  /** Ranges that have been read whole, smallest first. Every match is in each of them. */
+  complete: readonly RangeReader[] = [];
+
+  constructor({ layout, heads }: Reads, selection: Selection, readers: readonly RangeReader[]) {
+    this.selection = selection;
+    this.layout = layout;
+    this.heads = heads;
+    this.#readers = readers;
+  }
+
+  /** Call after reading. */
+  refresh(): void {
+    this.complete = this.#readers.filter((reader) => reader.complete).sort((a, b) => a.byId.size - b.byId.size);
+  }
+
+  /** The most that is known of an item: its head, or else its entries. Null if it is ruled out without looking. */
+  viewOf(id: ItemId, own: View): View | null {
+    if (this.complete.some((reader) => !reader.byId.has(id))) return null;
+    const head = this.heads.get(id);
+    if (head !== undefined) return head;
+    return own.copy ? own : this.#readers.flatMap((reader) => reader.byId.get(id)?.view ?? []).reduce(mergeViews, own);
+  }
+
+  /** Undefined if the view cannot tell. */
+  matches(id: ItemId, view: View): boolean | undefined {
+    const { filters, predicate } = this.selection;
+    let verdict: boolean | undefined = true;
+    for (const filter of filters) {
+      const terms = view.terms(filter.field);
+      const met = terms ? accepts(filter, terms) : isMetByScope(this.layout.definition, filter) || undefined;
+      if (met === false) return false;
+      if (met === undefined) verdict = undefined;
+    }
+    const met = predicate ? predicate(id, view) : true;
+    return met && verdict;
+  }
+
+  /** Whether the view holds all that the answer needs of a match. A hit's view is one version, checked in full. */
+  suffices(view: View): boolean {
+    const { needs } = this.selection;
+    return needs === "hit" ? view.copy !== undefined : needs.every((field) => view.terms(field) !== undefined);
+  }
+
+  positionOf(range: Range, id: ItemId, view: View): Bytes | null | undefined {
+    return positionOf(this.layout, range, id, view);
+  }
+}

@@ -1,0 +1,55 @@
+import type { Lease } from "../../catalog/lease.ts";
+import type { Scope } from "../../format/keys.ts";
+import type { Layout } from "../../format/layout.ts";
+import type { Bytes } from "../../values/bytes.ts";
+import type { ReadReport } from "../answer.ts";
+import { Heads } from "./heads.ts";
+import type { Range } from "./range.ts";
+import { RangeReader } from "./range-reader.ts";
+
+/** All that one request has read in one scope, so that its page, total and facets pay for no row twice. */
+export class Reads {
+  readonly lease: Lease;
+  readonly scope: Scope;
+  readonly consistent: boolean;
+  readonly heads: Heads;
+  /** What is left of the read budget, in the units of eventually consistent reads. */
+  readonly allowance: () => number;
+  readonly #readers = new Map<string, RangeReader>();
+
+  constructor(lease: Lease, scope: Scope, consistent: boolean, allowance: () => number) {
+    this.lease = lease;
+    this.scope = scope;
+    this.consistent = consistent;
+    this.heads = new Heads(lease, consistent);
+    this.allowance = allowance;
+  }
+
+  get layout(): Layout {
+    return this.lease.generation;
+  }
+
+  /** The reader of a range from its start, or from just past `after`. */
+  reader(range: Range, after?: Bytes): RangeReader {
+    const { partitions, prefixes, intervals, descending } = range;
+    const key = JSON.stringify([partitions, prefixes, intervals, descending, after]);
+    const reader = this.#readers.get(key) ?? new RangeReader(this, range, after);
+    this.#readers.set(key, reader);
+    return reader;
+  }
+
+  report(): ReadReport {
+    const price = this.consistent ? 2 : 1;
+    const read = [...this.#readers.values()].filter(({ readUnits }) => readUnits > 0);
+    const ranges = read.map(({ range: { field }, entries, complete, readUnits }) => {
+      return {
+        list: "sorted" as const,
+        field: field.name,
+        entries: entries.length,
+        complete,
+        readUnits: price * readUnits,
+      };
+    });
+    return { ranges, heads: { count: this.heads.count, readUnits: price * this.heads.readUnits } };
+  }
+}

@@ -1,0 +1,38 @@
+import type { Field } from "../../definition/config.ts";
+import { type Content, termsIn } from "../../format/content.ts";
+import { type Copy, copyFromAttributes, slotsOf } from "../../format/copy.ts";
+import type { Layout } from "../../format/layout.ts";
+import type { Item } from "../../values/attribute.ts";
+import type { Term } from "../../values/value-type.ts";
+
+/** What one row tells of one version of an item. */
+export interface View {
+  /** All that a hit returns; undefined if the row lacks some of it. */
+  readonly copy?: Copy;
+  /** Undefined if only the head can tell. */
+  terms(field: Field): readonly Term[] | undefined;
+}
+
+export function viewOfContent({ definition }: Layout, content: Content): View {
+  return { copy: content.copy, terms: (field) => termsIn(definition, content, field) };
+}
+
+/** Entries hold values but no terms, which keeps them small. A term is worked out when it is first needed. */
+export function viewOfEntry({ definition }: Layout, row: Item): View {
+  const copy = copyFromAttributes(definition, row);
+  const known = new Map<Field, readonly Term[] | undefined>();
+  const terms = (field: Field): readonly Term[] | undefined => {
+    if (!known.has(field)) {
+      const isHeld = !slotsOf(definition, field).some((slot) => copy.omitted.includes(slot));
+      known.set(field, isHeld ? termsIn(definition, { copy }, field) : undefined);
+    }
+    return known.get(field);
+  };
+  return { copy: copy.omitted.length === 0 ? copy : undefined, terms };
+}
+
+/** The most that two views tell together. The result can mix versions of the item, unless it has a copy. */
+export function mergeViews(a: View, b: View): View {
+  if (a.copy || b.copy || a === b) return a.copy ? a : b;
+  return { terms: (field) => a.terms(field) ?? b.terms(field) };
+}

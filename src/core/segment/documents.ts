@@ -1,0 +1,53 @@
+import type { Document, StoredReading } from "../analysis/document.ts";
+import type { Field } from "../definition/config.ts";
+import type { Definition } from "../definition/definition.ts";
+import { termsIn } from "../format/content.ts";
+import type { ItemId } from "../format/item-id.ts";
+import { MISSING, PRESENT } from "../format/sorted/lists.ts";
+import type { AttributeValue } from "../values/attribute.ts";
+import type { Bytes } from "../values/bytes.ts";
+import { usable } from "../values/value-type.ts";
+import { itemFromWire, itemToWire } from "../values/wire.ts";
+import { sortKeyOfTerm } from "./column.ts";
+
+// A segment's documents are sorted by their first text, and then by id. Like ones are then neighbours, so they compress
+// well and a page of hits comes from few blocks. Each is one line of JSON: its values by slot, and then its readings.
+
+const ABSENT = 0;
+const OMITTED = 1;
+
+/** A string is itself, a number is its digits in a list, and anything else is DynamoDB JSON. */
+type StoredValue = string | [digits: string] | Record<string, unknown> | typeof ABSENT | typeof OMITTED;
+
+/** The field by which documents are sorted: a name rather than a long text. */
+export function orderField({ fields }: Definition): Field | undefined {
+  const texts = fields.filter(({ type }) => type === "text");
+  return texts.find(({ substrings }) => substrings !== false) ?? texts[0];
+}
+
+/** A document's place in that order. Unlike its number, this is the same in every segment, so a cursor can hold it. */
+export function orderKeyOf(definition: Definition, document: Document, id: ItemId): Bytes {
+  const field = orderField(definition);
+  const [first] = field ? usable(termsIn(definition, document, field)) : [];
+  return (field && first !== undefined ? PRESENT + sortKeyOfTerm(field, first) : MISSING) + id;
+}
+
+export function documentToLine({ copy, readings }: Document): string {
+  const values = copy.values.map((value, slot): StoredValue => {
+    if (!value) return copy.omitted.includes(slot) ? OMITTED : ABSENT;
+    return value.S ?? (value.N === undefined ? itemToWire({ v: value }) : [value.N]);
+  });
+  return JSON.stringify([...values, ...readings]);
+}
+
+export function documentFromLine({ copied }: Definition, line: string): Document {
+  const stored: unknown[] = JSON.parse(line);
+  const omitted: number[] = [];
+  const values = copied.map((_, slot): AttributeValue | undefined => {
+    const value = stored[slot] as StoredValue;
+    if (value === OMITTED) omitted.push(slot);
+    if (typeof value === "number") return undefined;
+    return typeof value === "string" ? { S: value } : Array.isArray(value) ? { N: value[0] } : itemFromWire(value).v;
+  });
+  return { copy: { values, omitted }, readings: stored.slice(copied.length) as StoredReading[] };
+}

@@ -1,0 +1,162 @@
+import { crc32, deflateRawSync } from "node:zlib";
+import { pageKey } from "../format/keys.ts";
+import type { Layout } from "../format/layout.ts";
+import type { Item } from "../values/attribute.ts";
+import type { Codec } from "./encoding.ts";
+
+// A segment is one immutable file: a directory, and then the blocks of its tables, each compressed by itself. The file
+// is stored in pages that just fill the 4 KB by which DynamoDB bills a read, so small blocks share a page.
+
+export const PAGE_BYTES = 4048;
+const CHECKSUM_BYTES = 4;
+const DATA = "d";
+
+/** A block on its way into a file. */
+export interface NewBlock {
+  readonly raw: Buffer;
+  /** Not above any key in this block, and above every key in the one before. */
+  readonly key?: string;
+  /** How many documents it covers. */
+  readonly count?: number;
+}
+
+/** Where a block is in its file. */
+export interface Block {
+  readonly offset: number;
+  readonly bytes: number;
+  readonly rawBytes: number;
+}
+
+export interface Table {
+  readonly blocks: readonly Block[];
+  readonly keys: readonly string[];
+  /** The first document that each block covers. */
+  readonly firsts: readonly number[];
+}
+
+/** By the id of an older segment: its documents that this one replaces or removes. */
+export type Deletions = ReadonlyMap<string, readonly number[]>;
+
+export interface Directory {
+  readonly tables: ReadonlyMap<string, Table>;
+  readonly deletions: Deletions;
+}
+
+export interface SegmentFile {
+  readonly data: Buffer;
+  /** The file's first block. */
+  readonly directory: Block;
+  /** The size of all blocks before compression. */
+  readonly rawBytes: number;
+}
+
+type StoredTable = [name: string, bytes: number[], rawBytes: number[], keys: string[], counts: number[]];
+type StoredDirectory = [tables: StoredTable[], deletions: [segment: string, distances: number[]][]];
+
+export class FileWriter {
+  readonly #tables: StoredTable[] = [];
+  readonly #blocks: Buffer[] = [];
+  #rawBytes = 0;
+
+  /** Each block is compressed as it comes, so only one is ever held raw. */
+  addTable(name: string, blocks: Iterable<NewBlock>): void {
+    const table: StoredTable = [name, [], [], [], []];
+    const [, bytes, rawBytes, keys, counts] = table;
+    for (const { raw, key, count } of blocks) {
+      // zlib's result is a view of a 16 KB buffer, which thousands of small blocks must not keep alive.
+      const packed = Buffer.from(deflateRawSync(raw));
+      this.#blocks.push(packed);
+      this.#rawBytes += raw.length;
+      bytes.push(packed.length);
+      rawBytes.push(raw.length);
+      if (key !== undefined) keys.push(key);
+      if (count !== undefined) counts.push(count);
+    }
+    this.#tables.push(table);
+  }
+
+  finish(deletions: Deletions): SegmentFile {
+    const distances = (docs: readonly number[]): number[] =>
+      docs.toSorted((a, b) => a - b).map((doc, place, sorted) => doc - (sorted[place - 1] ?? 0));
+    const stored: StoredDirectory = [this.#tables, [...deletions].map(([id, docs]) => [id, distances(docs)])];
+    const raw = Buffer.from(JSON.stringify(stored));
+    const directory = deflateRawSync(raw);
+    const parts: Buffer[] = [directory];
+    let end = directory.length;
+    for (const block of this.#blocks) {
+      const offset = offsetAfter(end, block.length);
+      parts.push(Buffer.alloc(offset - end), block);
+      end = offset + block.length;
+    }
+    return {
+      data: Buffer.concat(parts),
+      directory: { offset: 0, bytes: directory.length, rawBytes: raw.length },
+      rawBytes: this.#rawBytes + raw.length,
+    };
+  }
+}
+
+/** A block that fits one page is never split between two. */
+function offsetAfter(end: number, bytes: number): number {
+  const room = PAGE_BYTES - (end % PAGE_BYTES);
+  return bytes > room && bytes <= PAGE_BYTES ? end + room : end;
+}
+
+export function directoryCodec(directory: Block): Codec<Directory> {
+  const decode = (raw: Buffer): Directory => {
+    const [tables, deletions]: StoredDirectory = JSON.parse(raw.toString());
+    let end = directory.bytes;
+    const tableOf = ([name, sizes, rawSizes, keys, counts]: StoredTable): [string, Table] => {
+      const blocks = sizes.map((bytes, place) => {
+        const offset = offsetAfter(end, bytes);
+        end = offset + bytes;
+        return { offset, bytes, rawBytes: rawSizes[place] ?? 0 };
+      });
+      return [name, { blocks, keys, firsts: runningSums([0, ...counts]) }];
+    };
+    return {
+      tables: new Map(tables.map(tableOf)),
+      deletions: new Map(deletions.map(([id, distances]) => [id, runningSums(distances)])),
+    };
+  };
+  return { decode, expansion: 5 };
+}
+
+function runningSums(values: readonly number[]): number[] {
+  let sum = 0;
+  return values.map((value) => {
+    sum += value;
+    return sum;
+  });
+}
+
+/** The shortest key that is above `before` and not above `first`. */
+export function keyBetween(before: string | undefined, first: string): string {
+  if (before === undefined) return "";
+  let shared = 0;
+  while (shared < first.length && before[shared] === first[shared]) shared++;
+  return first.slice(0, shared + 1);
+}
+
+export function pagesOf({ offset, bytes }: Pick<Block, "offset" | "bytes">): number[] {
+  const first = Math.floor(offset / PAGE_BYTES);
+  return Array.from({ length: Math.ceil((offset + bytes) / PAGE_BYTES) - first }, (_, page) => first + page);
+}
+
+export function pageRow(layout: Layout, segment: string, file: Buffer, page: number): Item {
+  const data = file.subarray(page * PAGE_BYTES, (page + 1) * PAGE_BYTES);
+  return { ...pageKey(layout, segment, page), [DATA]: { B: Buffer.concat([checksum(segment, page, data), data]) } };
+}
+
+/** Undefined if the row is absent, corrupt, or another page's. */
+export function readPageRow(segment: string, page: number, row: Item | undefined): Buffer | undefined {
+  const stored = Buffer.from(row?.[DATA]?.B ?? []);
+  const data = stored.subarray(CHECKSUM_BYTES);
+  return stored.subarray(0, CHECKSUM_BYTES).equals(checksum(segment, page, data)) ? data : undefined;
+}
+
+function checksum(segment: string, page: number, data: Buffer): Buffer {
+  const bytes = Buffer.alloc(CHECKSUM_BYTES);
+  bytes.writeUInt32BE(crc32(data, crc32(`${segment}/${page}`)));
+  return bytes;
+}

@@ -1,0 +1,150 @@
+import { inflateRawSync } from "node:zlib";
+import pMap from "p-map";
+import type { Lease } from "../catalog/lease.ts";
+import { SakuinError } from "../errors.ts";
+import { pageKey } from "../format/keys.ts";
+import { chunks, getAll } from "../store/batches.ts";
+import type { Cache } from "../store/cache.ts";
+import { type RetryLimits, retry } from "../store/retry.ts";
+import { partitionOf } from "../store/row-key.ts";
+import { MAX_BATCH_GET } from "../store/store.ts";
+import type { Codec } from "./encoding.ts";
+import { type Block, PAGE_BYTES, pagesOf, readPageRow } from "./file.ts";
+
+const CONCURRENT_READS = 16;
+/** What an entry of the cache takes beyond its contents. */
+const ENTRY_BYTES = 200;
+
+/** A value that can be had, without waiting, once the loader that promised it has loaded. */
+export type Later<T> = () => T;
+
+/** A segment's file: in the index table, or in memory if it has `data`. */
+export interface FileSource {
+  readonly id: string;
+  readonly data?: Buffer;
+}
+
+/** What a block is read for, as `explain` shows it. */
+export interface Purpose {
+  readonly list: "directory" | "ids" | "terms" | "column" | "documents";
+  readonly field?: string;
+}
+
+/** Hears what is asked for, cached or not, and may refuse it by throwing. */
+export interface LoadObserver {
+  block(purpose: Purpose, decodedBytes: number): void;
+  page(purpose: Purpose, cached: boolean): void;
+  /** Before each round of reads. */
+  round(): void;
+}
+
+export class DamagedSegment extends SakuinError {
+  readonly segment: string;
+
+  constructor(index: string, segment: string) {
+    super("index.damaged", `A block of index "${index}" is missing or corrupt. Run sakuin verify --repair.`);
+    this.segment = segment;
+  }
+}
+
+interface Page {
+  readonly segment: string;
+  readonly number: number;
+  data?: Buffer;
+}
+
+/**
+ * Loads blocks for one request or merge. Callers first say all that they `want`, and then one `load` reads it side by
+ * side. What has been loaded stays at hand for as long as the loader does, however small the cache is.
+ */
+export class Loader {
+  readonly #lease: Lease;
+  readonly #cache: Cache;
+  readonly #retries: RetryLimits;
+  readonly #observer: LoadObserver | undefined;
+  readonly #blocks = new Map<string, Later<object>>();
+  readonly #pages = new Map<string, Page>();
+  #unread = new Set<Page>();
+
+  constructor(lease: Lease, cache: Cache, retries: RetryLimits, observer?: LoadObserver) {
+    this.#lease = lease;
+    this.#cache = cache;
+    this.#retries = retries;
+    this.#observer = observer;
+  }
+
+  want<T extends object>(file: FileSource, block: Block, codec: Codec<T>, purpose: Purpose): Later<T> {
+    const name = `${file.id} block ${block.offset}`;
+    const known = this.#blocks.get(name);
+    if (known) return known as Later<T>;
+
+    const size = block.rawBytes * codec.expansion + ENTRY_BYTES;
+    this.#observer?.block(purpose, size);
+    let value = this.#cache.get(name) as T | undefined;
+    const pages = file.data ? [] : pagesOf(block).map((number) => this.#page(file.id, number, purpose, !value));
+    const later = (): T => {
+      if (value) return value;
+      const start = file.data ? block.offset : block.offset % PAGE_BYTES;
+      const data = file.data ?? Buffer.concat(pages.map((page) => page.data as Buffer));
+      value = codec.decode(inflateRawSync(data.subarray(start, start + block.bytes)));
+      this.#cache.set(name, value, { size });
+      return value;
+    };
+    this.#blocks.set(name, later);
+    return later;
+  }
+
+  /** How many pages these blocks would add to those that have been asked for. */
+  newPages(blocks: readonly (readonly [FileSource, Block])[]): number {
+    const names = blocks.flatMap(([{ id, data }, block]) =>
+      data ? [] : pagesOf(block).map((page) => pageName(id, page)),
+    );
+    return [...new Set(names)].filter((name) => !this.#pages.has(name)).length;
+  }
+
+  async load(): Promise<void> {
+    this.#observer?.round();
+    const pages = [...this.#unread];
+    this.#unread = new Set();
+    await this.#read(pages, false);
+    // A page that was written a moment ago can be missing from an eventually consistent read.
+    await this.#read(
+      pages.filter(({ data }) => !data),
+      true,
+    );
+    const lost = pages.find(({ data }) => !data);
+    if (lost) throw new DamagedSegment(this.#lease.index, lost.segment);
+  }
+
+  #page(segment: string, number: number, purpose: Purpose, needsData: boolean): Page {
+    const name = pageName(segment, number);
+    const known = this.#pages.get(name);
+    const page = known ?? { segment, number };
+    if (needsData) page.data ??= this.#cache.get(name) as Buffer | undefined;
+    const isUnread = needsData && !page.data && !this.#unread.has(page);
+    if (isUnread) this.#unread.add(page);
+    if (!known) this.#observer?.page(purpose, !isUnread);
+    this.#pages.set(name, page);
+    return page;
+  }
+
+  async #read(pages: readonly Page[], consistent: boolean): Promise<void> {
+    const { runtime, generation } = this.#lease;
+    const readBatch = async (batch: readonly Page[]): Promise<void> => {
+      const keys = batch.map(({ segment, number }) => pageKey(generation, segment, number));
+      const request = { table: generation.definition.indexTable, keys, consistent };
+      const rows = await retry(runtime, () => getAll(runtime, request), this.#retries);
+      const byPartition = new Map(rows.map((row) => [partitionOf(row), row]));
+      for (const [place, page] of batch.entries()) {
+        page.data = readPageRow(page.segment, page.number, byPartition.get(partitionOf(keys[place] ?? {})));
+        if (page.data)
+          this.#cache.set(pageName(page.segment, page.number), page.data, { size: PAGE_BYTES + ENTRY_BYTES });
+      }
+    };
+    await pMap(chunks(pages, MAX_BATCH_GET), readBatch, { concurrency: CONCURRENT_READS });
+  }
+}
+
+function pageName(segment: string, page: number): string {
+  return `${segment} page ${page}`;
+}

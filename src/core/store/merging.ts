@@ -1,0 +1,32 @@
+import { type Cache, createCache } from "./cache.ts";
+import { type Serial, serial } from "./serial.ts";
+
+/** Weights are those of `BuiltSegment`: a product with a short name weighs about 200. */
+export interface MergeLimits {
+  /** A scope's pending rows are merged once they reach either of these. A new reader looks each row up in each segment. */
+  readonly pendingRows: number;
+  readonly pendingBytes: number;
+  /** Writers merge segments that weigh less than this, which takes them a second at most. */
+  readonly smallWeight: number;
+  /** The most that a job merges at once, so that it fits one Lambda run. */
+  readonly largestWeight: number;
+}
+
+/** What the writers of one process share. */
+export interface Merging {
+  readonly limits: MergeLimits;
+  readonly cache: Cache;
+  /** Two merges of one scope would only race, and two of different scopes would take twice the memory. */
+  readonly inTurn: Serial;
+}
+
+export const MERGE_LIMITS: MergeLimits = {
+  pendingRows: 100,
+  pendingBytes: 32 * 1024,
+  smallWeight: 2_000_000,
+  largestWeight: 56_000_000,
+};
+
+export function createMerging(limits: MergeLimits = MERGE_LIMITS): Merging {
+  return { limits, cache: createCache(), inTurn: serial() };
+}

@@ -1,0 +1,232 @@
+import pMap from "p-map";
+import { type Document, idOfDocument } from "../../analysis/document.ts";
+import type { Lease } from "../../catalog/lease.ts";
+import { hasCode } from "../../errors.ts";
+import type { ItemId } from "../../format/item-id.ts";
+import { manifestKey, type Scope } from "../../format/keys.ts";
+import { type PendingChange, readPendingRow } from "../../format/pending.ts";
+import { buildSegment } from "../../segment/build.ts";
+import { Loader } from "../../segment/loader.ts";
+import { type Manifest, manifestRow, pendingPages, readManifest, type SegmentInfo } from "../../segment/manifest.ts";
+import { liveDocuments, Segment } from "../../segment/segment.ts";
+import { chunks } from "../../store/batches.ts";
+import { checkDeadline } from "../../store/deadline.ts";
+import type { Pace } from "../../store/pacer.ts";
+import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
+import { keyOf } from "../../store/row-key.ts";
+import { newRevision } from "../../store/runtime.ts";
+import { REVISION, type Write } from "../../store/store.ts";
+import { sum } from "../../store/units.ts";
+import { type Item, itemBytes } from "../../values/attribute.ts";
+import { commit } from "../commit.ts";
+import { Draft } from "./draft.ts";
+import { isFull, largeMerge, smallMerge } from "./policy.ts";
+import { recordRow, segmentRecord } from "./records.ts";
+
+/** The most pending rows that one merge takes, by their size. */
+const MAX_MERGED_BYTES = 1024 * 1024;
+/** A transaction takes 100 writes: the manifest, the new segments' records, and one for each segment that is replaced. */
+const MAX_INPUTS = 90;
+const DELETES_PER_TRANSACTION = 25;
+const CONCURRENT_DELETES = 4;
+
+/** The pending rows, or as many as one merge takes. Any subset of them may be merged. */
+export async function readMergeable(lease: Lease, scope: Scope): Promise<{ rows: Item[]; more: boolean }> {
+  const rows: Item[] = [];
+  for await (const page of pendingPages(lease, scope, true)) {
+    rows.push(...page);
+    if (sum(rows.map(itemBytes)) >= MAX_MERGED_BYTES) return { rows, more: true };
+  }
+  return { rows, more: false };
+}
+
+/**
+ * One attempt to merge a scope's pending rows, if there are enough, together with its smallest segments. It is `sync`
+ * one level up: the manifest is read first, so if the swap finds it unchanged, no newer change has been merged meanwhile.
+ */
+export async function mergePending(
+  lease: Lease,
+  scope: Scope,
+  pace: Pace,
+): Promise<{ segments: readonly SegmentInfo[]; more: boolean }> {
+  const { runtime, generation } = lease;
+  const { limits } = runtime.merging;
+  const manifest = await readManifest(lease, scope);
+  const { rows, more } = await readMergeable(lease, scope);
+  if (!isFull(rows, limits)) return { segments: manifest.segments, more: false };
+
+  const inputs = smallMerge(manifest.segments, rows, limits).slice(0, MAX_INPUTS);
+  const changes = rows.map((row) => readPendingRow(generation, row));
+  const { documents, deletions, remaining } = await combine(lease, manifest, inputs, changes, pace);
+  // The check spares a writer that has already lost the race the cost of the pages.
+  const unchanged: Write = {
+    kind: "check",
+    key: manifestKey(generation, scope),
+    guard: { revision: manifest.revision },
+  };
+  const drafts = await writeSegment(lease, documents, deletions, pace, [unchanged]);
+  const segments = [...remaining, ...drafts.map(({ info }) => info)];
+  await swap(lease, scope, manifest, segments, drafts, pace);
+  await deleteMerged(lease, rows, pace);
+  return { segments, more };
+}
+
+/**
+ * Merges large segments, if any are due, and says whether it did. That takes long, and writers replace the manifest many
+ * times meanwhile. So it swaps against the manifest as it is by then, with the deletions that it has missed.
+ */
+export async function mergeLarge(lease: Lease, scope: Scope, pace: Pace): Promise<boolean> {
+  const { runtime } = lease;
+  const { deadline } = pace;
+  const first = await retry(runtime, () => readManifest(lease, scope), { deadline });
+  const inputs = largeMerge(first.segments, runtime.merging.limits).slice(0, MAX_INPUTS);
+  if (inputs.length === 0) return false;
+  const { documents, deletions, live } = await combine(lease, first, inputs, [], pace);
+  const [draft] = await retry(runtime, () => writeSegment(lease, documents, deletions, pace), { deadline });
+  const isInput = ({ id }: SegmentInfo): boolean => inputs.some((input) => input.id === id);
+
+  const catchUpAndSwap = async (): Promise<void> => {
+    const manifest = await readManifest(lease, scope);
+    // Another job has merged them, or this one's swap landed though its answer was lost.
+    if (manifest.segments.filter(isInput).length < inputs.length) return;
+    const segments = manifest.segments.filter((segment) => !isInput(segment));
+    if (!draft) return swap(lease, scope, manifest, segments, [], pace);
+    const late = await lateDeletions(lease, manifest, live, draft.info, pace);
+    const extra = await writeSegment(lease, [], new Map(late.length > 0 ? [[draft.info.id, late]] : []), pace);
+    segments.push({ ...draft.info, deleted: late.length }, ...extra.map(({ info }) => info));
+    await swap(lease, scope, manifest, segments, [draft, ...extra], pace);
+  };
+  await retry(runtime, catchUpAndSwap, { attempts: BULK_ATTEMPTS, deadline });
+  return true;
+}
+
+interface Combined {
+  readonly documents: Document[];
+  readonly deletions: Map<string, number[]>;
+  /** The segments that stay, with their new counts. */
+  readonly remaining: SegmentInfo[];
+  /** By the id of each input: which of its documents were taken. */
+  readonly live: Map<string, Uint8Array>;
+}
+
+/** What a segment must hold to take the place of the inputs and the changes. */
+async function combine(
+  lease: Lease,
+  manifest: Manifest,
+  inputs: readonly SegmentInfo[],
+  changes: readonly PendingChange[],
+  pace: Pace,
+): Promise<Combined> {
+  const { loader, segments } = await open(lease, manifest.segments, pace);
+  const allLive = liveDocuments(segments);
+  const parts = manifest.segments.map((info, place) => {
+    const segment = segments[place] as Segment;
+    const isInput = inputs.includes(info);
+    const live = allLive[place] as Uint8Array;
+    return { info, segment, live, isInput, copies: changes.map(({ id }) => segment.find(id)) };
+  });
+  const taken = parts.filter(({ isInput }) => isInput);
+  for (const { segment, live } of taken) for (const doc of live.keys()) if (live[doc]) segment.document(doc);
+  await loader.load();
+
+  const combined: Combined = {
+    documents: changes.flatMap(({ document }) => document ?? []),
+    deletions: new Map(),
+    remaining: [],
+    live: new Map(),
+  };
+  for (const { info, segment, live, isInput, copies } of parts) {
+    const overridden = copies.flatMap((find) => find() ?? []).filter((doc) => live[doc]);
+    for (const doc of overridden) live[doc] = 0;
+    if (isInput) {
+      for (const doc of live.keys()) if (live[doc]) combined.documents.push(segment.document(doc)());
+      combined.live.set(info.id, live);
+      continue;
+    }
+    const deleted = [...overridden, ...taken.flatMap((input) => input.segment.deletions.get(info.id) ?? [])];
+    if (deleted.length > 0) combined.deletions.set(info.id, deleted);
+    combined.remaining.push({ ...info, deleted: info.deleted + overridden.length });
+  }
+  return combined;
+}
+
+/** The documents of the merged segment whose originals have been replaced or removed since they were `taken`. */
+async function lateDeletions(
+  lease: Lease,
+  manifest: Manifest,
+  taken: Combined["live"],
+  merged: SegmentInfo,
+  pace: Pace,
+): Promise<number[]> {
+  const { loader, segments } = await open(lease, [...manifest.segments, merged], pace);
+  const live = liveDocuments(segments.slice(0, -1));
+  const documents = segments.flatMap((segment, place) => {
+    const gone: number[] = [];
+    taken.get(segment.file.id)?.forEach((wasLive, doc) => void (wasLive && !live[place]?.[doc] && gone.push(doc)));
+    return gone.map((doc) => segment.document(doc));
+  });
+  await loader.load();
+  const ids: ItemId[] = documents.map((document) => idOfDocument(lease.generation.definition, document()));
+  const copies = ids.map((id) => (segments.at(-1) as Segment).find(id));
+  await loader.load();
+  return copies.flatMap((find) => find() ?? []);
+}
+
+async function open(
+  lease: Lease,
+  infos: readonly SegmentInfo[],
+  { deadline }: Pace,
+): Promise<{ loader: Loader; segments: Segment[] }> {
+  const { runtime, generation } = lease;
+  checkDeadline(runtime.now(), deadline);
+  const loader = new Loader(lease, runtime.merging.cache, { deadline });
+  const segments = infos.map((info) => Segment.stored(loader, generation.definition, info));
+  await loader.load();
+  return { loader, segments };
+}
+
+/** Gives no draft if there is nothing to hold. */
+async function writeSegment(
+  lease: Lease,
+  documents: readonly Document[],
+  deletions: Combined["deletions"],
+  pace: Pace,
+  checks: readonly Write[] = [],
+): Promise<Draft[]> {
+  if (documents.length === 0 && deletions.size === 0) return [];
+  return [await Draft.write(lease, buildSegment(lease.generation.definition, documents, deletions), pace, checks)];
+}
+
+/** Replaces the manifest, on condition that it is still the one that was read, and records the segments that leave it. */
+function swap(
+  lease: Lease,
+  scope: Scope,
+  manifest: Manifest,
+  segments: readonly SegmentInfo[],
+  drafts: readonly Draft[],
+  pace: Pace,
+): Promise<void> {
+  const { runtime, generation } = lease;
+  const row = manifestRow(generation, scope, { revision: newRevision(runtime), segments });
+  const replaced = manifest.segments
+    .filter(({ id }) => !segments.some((segment) => segment.id === id))
+    .map((info): Write => ({ kind: "put", row: recordRow(generation, segmentRecord(runtime, "replaced", info)) }));
+  const put: Write = { kind: "put", row, guard: { revision: manifest.revision } };
+  return commit(lease, runtime.now(), [put, ...drafts.map(({ adoption }) => adoption), ...replaced], pace);
+}
+
+/** A row that has been written again since it was merged stays. One such row cancels a transaction, which is then halved. */
+async function deleteMerged(lease: Lease, rows: readonly Item[], pace: Pace): Promise<void> {
+  const { runtime } = lease;
+  const remove = async (batch: readonly Item[]): Promise<void> => {
+    const writes = batch.map((row): Write => ({ kind: "delete", key: keyOf(row), guard: { revision: row[REVISION] } }));
+    const send = (): Promise<boolean> =>
+      commit(lease, runtime.now(), writes, pace).then(
+        () => true,
+        (error: unknown) => (hasCode(error, "store.condition") ? false : Promise.reject(error)),
+      );
+    if ((await retry(runtime, send, pace)) || batch.length === 1) return;
+    for (const half of chunks(batch, Math.ceil(batch.length / 2))) await remove(half);
+  };
+  await pMap(chunks(rows, DELETES_PER_TRANSACTION), remove, { concurrency: CONCURRENT_DELETES });
+}

@@ -1,0 +1,60 @@
+import type { SegmentInfo } from "../../segment/manifest.ts";
+import type { MergeLimits } from "../../store/merging.ts";
+import { sum } from "../../store/units.ts";
+import { type Item, itemBytes } from "../../values/attribute.ts";
+
+// Which segments to merge. A segment is merged with all the smaller ones once they together come near its size. So a
+// scope has few segments, each several times the size of the next, and an item is rewritten a few times in all.
+//
+// Writers merge only small segments, and jobs only large ones, so neither takes a segment from under the other.
+
+/** A segment is merged once it weighs no more than this many times the smaller ones. */
+const SIZE_RATIO = 2;
+/** A segment is rewritten once this share of its documents is deleted. */
+const MOST_DELETED = 1 / 3;
+/** About what a segment weighs for each byte of the pending rows that it is made from. */
+const WEIGHT_PER_PENDING_BYTE = 3;
+
+export function isFull(pending: readonly Item[], { pendingRows, pendingBytes }: MergeLimits): boolean {
+  return pending.length >= pendingRows || sum(pending.map(itemBytes)) >= pendingBytes;
+}
+
+/** The segments that a writer merges together with these pending rows. */
+export function smallMerge(
+  segments: readonly SegmentInfo[],
+  pending: readonly Item[],
+  { smallWeight }: MergeLimits,
+): SegmentInfo[] {
+  const small = segments.filter(({ weight }) => weight < smallWeight);
+  return smallest(small, WEIGHT_PER_PENDING_BYTE * sum(pending.map(itemBytes)), 2 * smallWeight);
+}
+
+/** The segments that a job should merge next; none if the scope is in order. */
+export function largeMerge(
+  segments: readonly SegmentInfo[],
+  { smallWeight, largestWeight }: MergeLimits,
+): SegmentInfo[] {
+  const large = segments.filter(({ weight }) => weight >= smallWeight);
+  const chosen = smallest(large, 0, largestWeight);
+  return chosen.length > 0 ? chosen : large.filter(isWasteful).slice(0, 1);
+}
+
+/** The longest run of the smallest segments that is worth merging, and weighs at most `most`. */
+function smallest(segments: readonly SegmentInfo[], incoming: number, most: number): SegmentInfo[] {
+  const ascending = segments.toSorted((a, b) => liveWeight(a) - liveWeight(b));
+  let [total, count] = [incoming, 0];
+  for (const [place, segment] of ascending.entries()) {
+    if (total + liveWeight(segment) > most) break;
+    if (liveWeight(segment) <= SIZE_RATIO * total || isWasteful(segment)) count = place + 1;
+    total += liveWeight(segment);
+  }
+  return ascending.slice(0, count);
+}
+
+function liveWeight({ weight, size, deleted }: SegmentInfo): number {
+  return size === 0 ? weight : weight * (1 - deleted / size);
+}
+
+function isWasteful({ size, deleted }: SegmentInfo): boolean {
+  return deleted > 0 && deleted >= MOST_DELETED * size;
+}
