@@ -90,6 +90,11 @@ export function generationOf(row: Item): string {
   return partitionOf(row).slice(0, GENERATION_CHARACTERS);
 }
 
+/** Whether a row is a pending row, a manifest, a page or a merge record. Unlike an entry, it does not follow from one head. */
+export function isScopeRow(row: Item): boolean {
+  return [PENDING, MANIFEST, PAGE, MERGE_RECORDS].includes(partitionOf(row).charAt(GENERATION_CHARACTERS));
+}
+
 /** The item that a head or entry belongs to. Any other row gets some id, under which nothing expects it. */
 export function ownerOf(row: Item): ItemId {
   const rest = partitionOf(row).slice(GENERATION_CHARACTERS);

@@ -4,7 +4,8 @@ import { extract } from "../../format/content.ts";
 import { entriesOf } from "../../format/entries.ts";
 import { isTombstone, readHead } from "../../format/head.ts";
 import { type ItemId, identify, itemId } from "../../format/item-id.ts";
-import { generationOf, ownerOf } from "../../format/keys.ts";
+import { generationOf, isScopeRow, ownerOf } from "../../format/keys.ts";
+import { hasSegments } from "../../format/layout.ts";
 import { addressOf } from "../../store/row-key.ts";
 import type { Item } from "../../values/attribute.ts";
 import { checkpointKeys } from "../build/checkpoints.ts";
@@ -94,6 +95,7 @@ export class Audit {
     return rows.filter(
       (row) =>
         generationOf(row) === generation.id &&
+        !(hasSegments(generation) && isScopeRow(row)) &&
         !this.#checkpoints.has(addressOf(row)) &&
         !(isTombstone(row) && isHeadRow(generation, row)),
     );
