@@ -115,6 +115,13 @@ function alarmsOf(stack: Stack): Alarm[] {
       periods: 4,
     },
     {
+      name: "merge-stuck",
+      description:
+        "A merge has waited for an hour, or writers cannot ask for one. Searches grow dearer. Run sakuin status.",
+      watches: sum(own("StuckMerges")),
+      periods: 2,
+    },
+    {
       name: "searches-failing",
       description:
         "The API failed to answer, through no fault of the requests. The query function's log has the cause.",

@@ -63,7 +63,8 @@ const GRANTS: Record<FunctionName, Grants> = {
     workQueue: ["SendMessage"],
   },
   watch: {
-    catalog: ["Query"],
+    // It notes there that the merge job is in the queue.
+    catalog: [...READ, "PutItem"],
     indexes: READ,
     sources: ["DescribeTable"],
     workQueue: ["GetQueueAttributes", "SendMessage"],

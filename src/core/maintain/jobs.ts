@@ -11,7 +11,7 @@ export const SWEEP_SEGMENTS: readonly number[] = [...Array(BUILD_CONCURRENCY).ke
 
 /** A job only points at work. The catalog and the checkpoints say what is left, so jobs may be repeated or lost. */
 export type Job =
-  SegmentJob | { readonly kind: "sweep"; readonly segment?: number } | { readonly kind: "repair" | "verify" };
+  SegmentJob | { readonly kind: "sweep"; readonly segment?: number } | { readonly kind: "repair" | "verify" | "merge" };
 
 export interface SegmentJob {
   readonly kind: "segment";

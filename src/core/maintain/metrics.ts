@@ -3,6 +3,7 @@ export type MetricName =
   | "LeftOutValues"
   | "BuildingIndexes"
   | "BuildPages"
+  | "StuckMerges"
   | "Differences"
   | "UnusableValues"
   | "FailedSearches"

@@ -6,12 +6,14 @@ import { readUnusable } from "../format/unusable.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { buildJobs, type Job, sweepJobs, type WorkQueue } from "./jobs.ts";
+import { isStuck, readDueWork } from "./merge/merge-job.ts";
+import { queueMerge } from "./merge/queued.ts";
 import type { Count } from "./metrics.ts";
 import { needsRepair } from "./repair/repair.ts";
 
 /**
- * Runs every few minutes. Work that the catalog calls for and no job stands for gets its jobs here: sweeps always
- * start this way, and builds and repairs after a lost message.
+ * Runs every few minutes. Work that the catalog calls for and no job stands for gets its jobs here: sweeps and
+ * merges always start this way, and builds and repairs after a lost message.
  */
 export async function watch(runtime: Runtime, queue: WorkQueue, count: Count): Promise<void> {
   const catalogs = await readCatalogs(runtime);
@@ -26,7 +28,14 @@ export async function watch(runtime: Runtime, queue: WorkQueue, count: Count): P
   }
 
   const sweeps = sweepJobs(runtime, catalogs);
-  if (building + sweeps.length > 0 && (await queue.isIdle())) {
+  const merges = await readDueWork(runtime);
+  const stuck = merges.filter(({ record }) => isStuck(runtime, record)).length;
+  if (stuck > 0) count("StuckMerges", stuck);
+
+  const idle = building + sweeps.length + merges.length > 0 && (await queue.isIdle());
+  // Merges do not wait for an idle queue, since a build keeps it busy for hours and needs them itself.
+  if (merges.length > 0) await queueMerge(runtime, queue, !idle);
+  if (building + sweeps.length > 0 && idle) {
     const repairs: Job[] = (await needsRepair(runtime, catalogs)) ? [{ kind: "repair" }] : [];
     const jobs = [...repairs, ...(await buildJobs(runtime, catalogs)), ...sweeps];
     await queue.send(jobs);

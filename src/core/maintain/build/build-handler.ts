@@ -5,6 +5,8 @@ import { Pacer } from "../../store/pacer.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import type { Job, QueueHandler, SegmentJob, WorkQueue } from "../jobs.ts";
 import { BUILD_CONCURRENCY } from "../jobs.ts";
+import { runMerges } from "../merge/merge-job.ts";
+import { endMergeJob, queueMerge } from "../merge/queued.ts";
 import type { Count } from "../metrics.ts";
 import { repairGaps } from "../repair/repair.ts";
 import { sweep } from "../sweep/sweep.ts";
@@ -14,8 +16,15 @@ import { backfillSegment, type SegmentOptions } from "./segment.ts";
 
 /** Works on a job until time runs out, then puts it at the back of the queue. */
 export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, count: Count): QueueHandler {
-  // A pacer outlives an invocation, and with it what it has learnt from throttling. A check has one worker at a time.
-  const pacers = { segments: new Pacer(runtime, { processes: BUILD_CONCURRENCY }), checks: new Pacer(runtime) };
+  // A pacer outlives an invocation, and with it what it has learnt from throttling.
+  // Checks and merges have one worker at a time, which takes the whole rate: 13 seconds for a segment of 25 MB.
+  const pacers = {
+    segments: new Pacer(runtime, { processes: BUILD_CONCURRENCY }),
+    checks: new Pacer(runtime),
+    merges: new Pacer(runtime),
+  };
+  const requeue = (job: Job): Promise<unknown> =>
+    job.kind === "merge" ? queueMerge(runtime, queue, false) : queue.send([job]);
 
   const run = async (job: Job, deadline: number, onPage: () => void): Promise<void> => {
     switch (job.kind) {
@@ -23,6 +32,10 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
         return buildSegment(runtime, job, { pacer: pacers.segments, deadline, onPage });
       case "sweep":
         return void (await sweep(runtime, stack, { pacer: pacers.segments, deadline }, job.segment));
+      case "merge": {
+        const finished = await runMerges(runtime, { pacer: pacers.merges, deadline });
+        return void (await (finished ? endMergeJob(runtime) : requeue(job)));
+      }
       case "repair":
         return repairGaps(runtime, { pacer: pacers.checks, deadline, onPage });
       case "verify": {
@@ -46,7 +59,7 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
         await run(job, deadline, () => pages++);
       } catch (error) {
         // A job whose generation has retired finds that out when it comes round again.
-        if (hasCode(error, "sync.deadline", "generation.retired")) await queue.send([job]);
+        if (hasCode(error, "sync.deadline", "generation.retired")) await requeue(job);
         else if (!hasCode(error, "index.undeployed")) throw error;
       } finally {
         if (pages > 0) count("BuildPages", pages);

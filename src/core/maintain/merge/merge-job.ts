@@ -21,6 +21,22 @@ import {
   segmentRecord,
 } from "../../write/merge/records.ts";
 
+/**
+ * The largest merge takes about 45 seconds to read, build and write, and all of that is lost if time runs out. So merges
+ * start only in this first part of a run, and the rest of it goes to deleting.
+ */
+const STARTING_PART = 1 / 3;
+/** Drafts go first, so that a merge which runs out of time again and again does not fill the table with them. */
+const ORDER: readonly MergeRecord["kind"][] = ["draft", "request", "replaced"];
+/** Work that has been due for this long is stuck. A build can keep the job waiting for half of it. */
+const STUCK_AFTER = 60 * 60_000;
+const PAGE_UNITS = 4;
+
+export interface DueWork {
+  readonly lease: Lease;
+  readonly record: MergeRecord;
+}
+
 export function searchGenerations(catalog: Catalog): Generation[] {
   return liveOf(catalog).filter(hasSegments);
 }
@@ -30,40 +46,67 @@ export function isDue({ now, timing }: Runtime, { kind, at }: MergeRecord): bool
   return kind === "request" || at + timing.sweepAfter <= now();
 }
 
-/**
- * Does the merges that writers have asked for, and deletes the segments that are no longer used, in every search index
- * or in the one named. A scope that fails holds up no other; its request stays, and grows old enough for the alarm.
- */
-export async function runMerges(unpaced: Runtime, pace: Pace, only?: string): Promise<void> {
-  const runtime = pace.pacer.paced(unpaced);
+export function isStuck({ now, timing }: Runtime, { kind, at }: MergeRecord): boolean {
+  return at + (kind === "request" ? 0 : timing.sweepAfter) + STUCK_AFTER <= now();
+}
+
+/** The records that call for a job, in every search index or in the one named, in the order in which a job takes them. */
+export async function readDueWork(runtime: Runtime, only?: string): Promise<DueWork[]> {
   const seenAt = runtime.now();
+  const due: DueWork[] = [];
   for (const catalog of await readCatalogs(runtime)) {
     if (only !== undefined && catalog.index !== only) continue;
     for (const generation of searchGenerations(catalog)) {
       const lease = new Lease(runtime, catalog.index, generation, seenAt);
       for (const record of await readMergeRecords(runtime, generation)) {
-        if (!isDue(runtime, record)) continue;
-        await pace.pacer.wait(pace);
-        try {
-          await (record.kind === "request" ? mergeScope(lease, record, pace) : deleteSegment(lease, record, pace));
-        } catch (error) {
-          if (hasCode(error, "sync.deadline") || pace.signal?.aborted) throw error;
-          if (hasCode(error, "generation.retired")) break;
-          // A failed condition means that somebody else has dealt with the record.
-          if (!hasCode(error, "store.condition"))
-            runtime.log.warn("Could not merge", { index: catalog.index, ...failureDetails(error) });
-        }
+        if (isDue(runtime, record)) due.push({ lease, record });
       }
     }
   }
+  return ORDER.flatMap((kind) => due.filter(({ record }) => record.kind === kind));
 }
 
-async function mergeScope(lease: Lease, request: RequestRecord, pace: Pace): Promise<void> {
+/**
+ * Does the merges that writers have asked for, and deletes the segments that are no longer used, in every search index
+ * or in the one named. A scope that fails holds up no other; its request stays, and grows old enough for the alarm.
+ * Gives false if it left a merge for a run that has more time.
+ */
+export async function runMerges(unpaced: Runtime, pace: Pace, only?: string): Promise<boolean> {
+  const runtime = pace.pacer.paced(unpaced);
+  const due = await readDueWork(runtime, only);
+  const startedAt = runtime.now();
+  const latestStart = startedAt + STARTING_PART * ((pace.deadline ?? Number.POSITIVE_INFINITY) - startedAt);
+  const retired = new Set<Lease>();
+  let finished = true;
+  for (const { lease, record } of due) {
+    if (retired.has(lease)) continue;
+    await pace.pacer.wait(pace);
+    try {
+      if (record.kind !== "request") await deleteSegment(lease, record, pace);
+      else if (!(await mergeScope(lease, record, pace, latestStart))) finished = false;
+    } catch (error) {
+      if (hasCode(error, "sync.deadline") || pace.signal?.aborted) throw error;
+      if (hasCode(error, "generation.retired")) retired.add(lease);
+      // A failed condition means that somebody else has dealt with the record.
+      else if (!hasCode(error, "store.condition"))
+        runtime.log.warn("Could not merge", { index: lease.index, ...failureDetails(error) });
+    }
+  }
+  return finished;
+}
+
+/** Gives false, and leaves the request, if `latestStart` passes before the scope is known to be in order. */
+async function mergeScope(lease: Lease, request: RequestRecord, pace: Pace, latestStart: number): Promise<boolean> {
   const { runtime, generation } = lease;
+  if (runtime.now() > latestStart) return false;
   await mergeIfFull(lease, request.scope, pace);
-  while (await mergeLarge(lease, request.scope, pace)) await pace.pacer.wait(pace);
+  while (await mergeLarge(lease, request.scope, pace)) {
+    if (runtime.now() > latestStart) return false;
+    await pace.pacer.wait(pace);
+  }
   const key = recordKey(generation, request);
   await commit(lease, runtime.now(), [{ kind: "delete", key, guard: { revision: request.revision } }], pace);
+  return true;
 }
 
 async function deleteSegment(lease: Lease, record: SegmentRecord, pace: Pace): Promise<void> {
@@ -78,6 +121,8 @@ async function deleteSegment(lease: Lease, record: SegmentRecord, pace: Pace): P
   for (const batch of chunks(pages, MAX_BATCH_WRITE)) {
     await pace.pacer.wait(pace);
     await removeAll(runtime, table, batch);
+    // A deletion is billed by the size of its row, and the pacer has counted one unit for each.
+    pace.pacer.spend(table, (PAGE_UNITS - 1) * batch.length);
   }
   await removeAll(runtime, table, [recordKey(generation, record)]);
 }
