@@ -25,11 +25,13 @@ export function copyToItem({ copied }: Definition, { values }: Copy): Item {
 
 /** The values at these paths, as far as the copy holds them. */
 export function valuesIn(definition: Definition, { values }: Copy, paths: readonly Path[]): AttributeValue[] {
-  return paths.flatMap((path) => {
+  const found: AttributeValue[] = [];
+  for (const path of paths) {
     const value = values[slotOf(definition, path)];
-    if (!value) return [];
-    return path.length === 1 ? [value] : valuesAt({ [path[0] ?? ""]: value }, path);
-  });
+    if (value && path.length === 1) found.push(value);
+    else if (value) for (const inner of valuesAt({ [path[0] ?? ""]: value }, path)) found.push(inner);
+  }
+  return found;
 }
 
 /** What a hit returns: the key, and as much of the rest as fits. */

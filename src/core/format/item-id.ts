@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { SCALAR_TYPES } from "../definition/config.ts";
 import { type Definition, identityOf } from "../definition/definition.ts";
 import { type Item, toJson, valueAt } from "../values/attribute.ts";
@@ -20,10 +20,10 @@ export function identify(definition: Definition, row: Item): Item | undefined {
 
 export function itemId(definition: Definition, key: Item): ItemId {
   const parts = identityOf(definition).map(({ name }) => toJson(key[name] ?? { NULL: true }));
-  const hash = createHash("sha256").update(parts.join()).digest();
+  const digest = hash("sha256", parts.join(), "buffer");
   // An id follows a value in a sort key, so it must not begin with TOP.
-  hash.writeUInt8(hash.readUInt8() >> 1);
-  return fromBinary(hash.subarray(0, ID_BYTES));
+  digest.writeUInt8(digest.readUInt8() >> 1);
+  return fromBinary(digest.subarray(0, ID_BYTES));
 }
 
 /** Spreads ids evenly over `count` buckets. */

@@ -20,7 +20,9 @@ export type Report = (reason: Reason) => void;
 /** The values of a field one by one: a text or `many` field takes the members of a list or set. */
 export function membersFor(field: Field, values: readonly AttributeValue[]): AttributeValue[] {
   const takesMembers = field.many || field.type === "text";
-  return values.flatMap((value) => (takesMembers && membersOf(value)) || value).filter((value) => !isMissing(value));
+  const members =
+    takesMembers && values.some(membersOf) ? values.flatMap((value) => membersOf(value) ?? value) : values;
+  return members.filter((value) => !isMissing(value));
 }
 
 /** A value that cannot be read leaves UNUSABLE among the terms, and costs the field's other values nothing. */

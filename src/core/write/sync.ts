@@ -11,7 +11,7 @@ import { checkDeadline } from "../store/deadline.ts";
 import type { Pace } from "../store/pacer.ts";
 import { retry } from "../store/retry.ts";
 import { type Serial, serial } from "../store/serial.ts";
-import { MAX_BATCH_GET, MAX_TRANSACTION_WRITES } from "../store/store.ts";
+import { MAX_BATCH_GET, MAX_TRANSACTION_WRITES, type Write } from "../store/store.ts";
 import { transactionUnits } from "../store/units.ts";
 import { type Item, itemToJson } from "../values/attribute.ts";
 import { commit, planSteps, type Transaction, transactionsFor } from "./commit.ts";
@@ -47,6 +47,13 @@ export interface SyncResult {
   /** Of every transaction that was sent: DynamoDB bills cancelled ones too. */
   writeUnits: number;
   cancelled: number;
+}
+
+/** Items of a backfill that share a transaction. */
+interface Pack {
+  readonly observations: Observation[];
+  readonly writes: Write[];
+  units: number;
 }
 
 /** Items that are written together. */
@@ -149,11 +156,12 @@ class SyncRun {
 
   /** An item is planned only when a writer is free for it, so memory does not grow with the number of items. */
   *#jobs(observations: readonly Observation[]): Generator<Job> {
-    let pack: { observations: Observation[]; writes: Transaction } = { observations: [], writes: [] };
-    const packed = ({ observations, writes } = pack): Job => ({
+    const emptyPack = (): Pack => ({ observations: [], writes: [], units: 0 });
+    const packed = ({ observations, writes }: Pack): Job => ({
       observations,
       write: () => this.#send(observations, [writes]),
     });
+    let pack = emptyPack();
     for (const observation of observations) {
       const plan = this.#planSmall(observation);
       const [only] =
@@ -164,14 +172,15 @@ class SyncRun {
         yield { observations: [observation], write: () => this.#writeItem(observation, plan) };
         continue;
       }
-      const writes = [...pack.writes, ...only];
-      const full = writes.length > MAX_TRANSACTION_WRITES || transactionUnits(writes) > MAX_PACK_UNITS;
-      if (full && pack.observations.length > 0) yield packed();
-      pack = full
-        ? { observations: [observation], writes: only }
-        : { observations: [...pack.observations, observation], writes };
+      const units = transactionUnits(only);
+      const full = pack.writes.length + only.length > MAX_TRANSACTION_WRITES || pack.units + units > MAX_PACK_UNITS;
+      if (full && pack.writes.length > 0) yield packed(pack);
+      if (full) pack = emptyPack();
+      pack.observations.push(observation);
+      pack.writes.push(...only);
+      pack.units += units;
     }
-    if (pack.observations.length > 0) yield packed();
+    if (pack.writes.length > 0) yield packed(pack);
   }
 
   /** Undefined for a large item, whose plan is dropped rather than held while it waits for its turn. */

@@ -9,7 +9,7 @@ import { type Item, itemBytes } from "../../values/attribute.ts";
 // Writers merge only small segments, and jobs only large ones, so neither takes a segment from under the other.
 
 /** A segment is merged once it weighs no more than this many times the smaller ones. */
-const SIZE_RATIO = 2;
+const SIZE_RATIO = 1.25;
 /** A segment is rewritten once this share of its documents is deleted. */
 const MOST_DELETED = 1 / 3;
 /** About what a segment weighs for each byte of the pending rows that it is made from. */
