@@ -17,13 +17,17 @@ export interface Host {
   readonly stack: Stack;
   readonly connection: Connection;
   readonly runtime: Runtime;
+  readonly count: Count;
 }
 
 export function createHost(declared: Stack = bundledStack()): Host {
   const stack = withRealNames(declared, process.env[TABLES_VARIABLE]);
   const connection = connectionFor(stack.stage);
   const logger = new Logger({ serviceName: stackName(stack) });
-  return { stack, connection, runtime: createRuntime(stack, dynamoStore(new DynamoDBClient(connection)), logger) };
+  const count = createCount(stack);
+  const runtime = createRuntime(stack, dynamoStore(new DynamoDBClient(connection)), logger);
+  const merging = { ...runtime.merging, onUnrecorded: () => count("StuckMerges", 1) };
+  return { stack, connection, count, runtime: { ...runtime, merging } };
 }
 
 function bundledStack(): Stack {
@@ -48,7 +52,7 @@ export function logged<Arguments extends unknown[], Result>(
 }
 
 /** Each count goes out at once, as a log line that CloudWatch turns into a metric. */
-export function createCount(stack: Stack): Count {
+function createCount(stack: Stack): Count {
   const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName: stackName(stack), singleMetric: true });
   return (name, value) => void metrics.addMetric(name, MetricUnit.Count, value);
 }

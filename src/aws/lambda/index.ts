@@ -15,7 +15,7 @@ import type { DeploymentProperties } from "./contract.ts";
 import { corsOf, withCors } from "./cors.ts";
 import type { ResourceHandler } from "./custom-resource.ts";
 import { type DescribeStack, deployHandler } from "./deploy.ts";
-import { createCount, createHost, logged } from "./host.ts";
+import { createHost, logged } from "./host.ts";
 import { scheduledVerify } from "./scheduled-verify.ts";
 import { sqsWorkQueue } from "./sqs-queue.ts";
 import { checkTriggers } from "./triggers.ts";
@@ -25,8 +25,7 @@ import { checkTriggers } from "./triggers.ts";
 export type ScheduledHandler = (event: unknown, invocation: Invocation) => Promise<void>;
 
 export function createStreamHandler(declared?: Stack): StreamHandler {
-  const { runtime, stack } = createHost(declared);
-  const count = createCount(stack);
+  const { runtime, count } = createHost(declared);
   // CloudWatch bills a metric for each hour in which it has data, so zeros are not sent.
   const handler = streamHandler(runtime, ({ failed, problems }) => {
     if (failed > 0) count("FailedRecords", failed);
@@ -36,8 +35,7 @@ export function createStreamHandler(declared?: Stack): StreamHandler {
 }
 
 export function createQueryHandler(declared?: Stack): QueryHandler {
-  const { runtime, stack } = createHost(declared);
-  const count = createCount(stack);
+  const { runtime, stack, count } = createHost(declared);
   // A quarter of the function's memory holds blocks of search indexes.
   const cacheBytes = (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) * 2 ** 20) / 4 || undefined;
   const handler = queryHandler(runtime, stack, () => count("FailedSearches", 1), cacheBytes);
@@ -45,8 +43,8 @@ export function createQueryHandler(declared?: Stack): QueryHandler {
 }
 
 export function createBuildHandler(declared?: Stack): QueueHandler {
-  const { runtime, stack, connection } = createHost(declared);
-  return logged(runtime, buildHandler(runtime, stack, sqsWorkQueue(connection), createCount(stack)));
+  const { runtime, stack, connection, count } = createHost(declared);
+  return logged(runtime, buildHandler(runtime, stack, sqsWorkQueue(connection), count));
 }
 
 export function createHealHandler(declared?: Stack): QueueHandler {
@@ -58,9 +56,8 @@ export function createHealHandler(declared?: Stack): QueueHandler {
 }
 
 export function createWatchHandler(declared?: Stack): ScheduledHandler {
-  const { runtime, stack, connection } = createHost(declared);
+  const { runtime, connection, count } = createHost(declared);
   const queue = sqsWorkQueue(connection);
-  const count = createCount(stack);
   const lambda = new LambdaClient(forControlPlane(connection));
   return logged(runtime, () => watch(runtime, queue, count).finally(() => checkTriggers(lambda, runtime.log, count)));
 }

@@ -34,7 +34,7 @@ export async function watch(runtime: Runtime, queue: WorkQueue, count: Count): P
 
   const idle = building + sweeps.length + merges.length > 0 && (await queue.isIdle());
   // Merges do not wait for an idle queue, since a build keeps it busy for hours and needs them itself.
-  if (merges.length > 0) await queueMerge(runtime, queue, !idle);
+  if (merges.length > 0) await queueMerge(runtime, queue, idle);
   if (building + sweeps.length > 0 && idle) {
     const repairs: Job[] = (await needsRepair(runtime, catalogs)) ? [{ kind: "repair" }] : [];
     const jobs = [...repairs, ...(await buildJobs(runtime, catalogs)), ...sweeps];

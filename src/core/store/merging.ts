@@ -18,6 +18,8 @@ export interface Merging {
   readonly cache: Cache;
   /** Two merges of one scope would only race, and two of different scopes would take twice the memory. */
   readonly inTurn: Serial;
+  /** Called when a writer could not record that a scope needs a merge, so that nothing in the table tells of it. */
+  readonly onUnrecorded?: () => void;
 }
 
 export const MERGE_LIMITS: MergeLimits = {

@@ -6,7 +6,7 @@ import type { Runtime } from "../../store/runtime.ts";
 import type { Job, QueueHandler, SegmentJob, WorkQueue } from "../jobs.ts";
 import { BUILD_CONCURRENCY } from "../jobs.ts";
 import { runMerges } from "../merge/merge-job.ts";
-import { endMergeJob, queueMerge } from "../merge/queued.ts";
+import { beginMergeJob, endMergeJob, takeOverdueMerge } from "../merge/queued.ts";
 import type { Count } from "../metrics.ts";
 import { repairGaps } from "../repair/repair.ts";
 import { sweep } from "../sweep/sweep.ts";
@@ -23,18 +23,19 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
     checks: new Pacer(runtime),
     merges: new Pacer(runtime),
   };
-  const requeue = (job: Job): Promise<unknown> =>
-    job.kind === "merge" ? queueMerge(runtime, queue, false) : queue.send([job]);
 
   const run = async (job: Job, deadline: number, onPage: () => void): Promise<void> => {
+    const merge = (): Promise<boolean> => runMerges(runtime, { pacer: pacers.merges, deadline });
+    if (job.kind !== "merge" && (await takeOverdueMerge(runtime))) await merge();
     switch (job.kind) {
       case "segment":
         return buildSegment(runtime, job, { pacer: pacers.segments, deadline, onPage });
       case "sweep":
         return void (await sweep(runtime, stack, { pacer: pacers.segments, deadline }, job.segment));
       case "merge": {
-        const finished = await runMerges(runtime, { pacer: pacers.merges, deadline });
-        return void (await (finished ? endMergeJob(runtime) : requeue(job)));
+        await beginMergeJob(runtime);
+        const finished = await merge();
+        return void (await (finished ? endMergeJob(runtime) : queue.send([job])));
       }
       case "repair":
         return repairGaps(runtime, { pacer: pacers.checks, deadline, onPage });
@@ -59,7 +60,7 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
         await run(job, deadline, () => pages++);
       } catch (error) {
         // A job whose generation has retired finds that out when it comes round again.
-        if (hasCode(error, "sync.deadline", "generation.retired")) await requeue(job);
+        if (hasCode(error, "sync.deadline", "generation.retired")) await queue.send([job]);
         else if (!hasCode(error, "index.undeployed")) throw error;
       } finally {
         if (pages > 0) count("BuildPages", pages);

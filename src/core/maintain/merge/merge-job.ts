@@ -28,7 +28,7 @@ import {
 const STARTING_PART = 1 / 3;
 /** Drafts go first, so that a merge which runs out of time again and again does not fill the table with them. */
 const ORDER: readonly MergeRecord["kind"][] = ["draft", "request", "replaced"];
-/** Work that has been due for this long is stuck. A build can keep the job waiting for half of it. */
+/** Work that has been due for this long is stuck. It is usually done within ten minutes. */
 const STUCK_AFTER = 60 * 60_000;
 const PAGE_UNITS = 4;
 

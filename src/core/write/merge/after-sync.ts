@@ -26,8 +26,13 @@ export async function mergeAfterSync(lease: Lease, scopes: Iterable<Scope>, pace
         return true;
       },
     );
+    if (!needsJob) return;
     // If even this fails, the scope's next writer tries again.
-    if (needsJob) await requestMerge(lease, scope).catch(() => {});
+    await requestMerge(lease, scope).catch((error: unknown) => {
+      if (hasCode(error, "generation.retired")) return;
+      runtime.log.warn("Could not ask for a merge", { index, ...failureDetails(error) });
+      runtime.merging.onUnrecorded?.();
+    });
   };
   await pMap(scopes, mergeOrRequest, { concurrency: CONCURRENT_SCOPES });
 }
