@@ -1,5 +1,5 @@
-import { expect, inject, test } from "vitest";
-import { inProcess } from "../../bench/load.ts";
+import { expect, test } from "vitest";
+import { Rig } from "../../bench/rig.ts";
 import { readJudged, scoreSakuin } from "../../bench/search-box/relevance.ts";
 import { testStack } from "../support/test-stack.ts";
 import { csvRows, dataFile } from "./shared-data.ts";
@@ -31,7 +31,7 @@ test("the Ryzens of pc-parts.csv", async () => {
 // These limits lie just below what the code scores today.
 test("judged shop searches keep their relevance", async () => {
   const judged = readJudged(dataFile("shop-search"));
-  const rig = await inProcess(inject("endpoint"))(judged, "described");
+  const rig = await Rig.load(judged, "described");
   for (const [scope, least] of Object.entries({ names: 0.775, descriptions: 0.785 })) {
     const { ndcg, empty } = await scoreSakuin(rig, judged, scope);
     expect(ndcg, scope).toBeGreaterThanOrEqual(least);

@@ -1,0 +1,81 @@
+import type { Lease } from "../../core/catalog/lease.ts";
+import { findIndex } from "../../core/definition/config.ts";
+import { type Definition, defineIndex } from "../../core/definition/definition.ts";
+import type { Stack } from "../../core/definition/stack.ts";
+import { identify, itemId } from "../../core/format/item-id.ts";
+import { backfill, leaseTarget } from "../../core/maintain/build/backfill.ts";
+import { setTargets } from "../../core/maintain/build/targets.ts";
+import { runMerges } from "../../core/maintain/merge/merge-job.ts";
+import { type Pace, Pacer, UNLIMITED } from "../../core/store/pacer.ts";
+import { AWS_TIMING, createRuntime, type Runtime } from "../../core/store/runtime.ts";
+import type { Item } from "../../core/values/attribute.ts";
+import { sync, throwIfFailed } from "../../core/write/sync.ts";
+import { MemoryTables } from "./memory-tables.ts";
+
+/**
+ * One index and its source in this process, kept up by the code that a deployment runs. Its clock moves only when it
+ * is told to, so no figure depends on the speed of the machine.
+ */
+export class MemoryIndex {
+  readonly name: string;
+  readonly stack: Stack;
+  readonly definition: Definition;
+  readonly tables: MemoryTables;
+  readonly runtime: Runtime;
+  readonly #pace: Pace;
+  #now = Date.now();
+
+  constructor(stack: Stack, name: string) {
+    const index = findIndex(stack.config, name);
+    this.name = name;
+    this.stack = { ...stack, config: { ...stack.config, indexes: [index] } };
+    this.definition = defineIndex(stack, index);
+    this.tables = new MemoryTables(new Map([[this.definition.sourceTable, this.definition.key]]));
+    this.runtime = {
+      ...createRuntime(stack, this.tables.store),
+      timing: AWS_TIMING,
+      now: () => this.#now,
+      sleep: async (milliseconds) => this.pass(milliseconds),
+    };
+    this.#pace = { pacer: new Pacer(this.runtime, UNLIMITED) };
+  }
+
+  pass(milliseconds: number): void {
+    this.#now += milliseconds;
+  }
+
+  /** Makes the index ready, and empty. */
+  async deploy(): Promise<this> {
+    await setTargets(this.runtime, this.stack);
+    await backfill(this.runtime, this.name, this.#pace);
+    return this;
+  }
+
+  lease(): Promise<Lease> {
+    return leaseTarget(this.runtime, this.name);
+  }
+
+  /** Puts rows in the source and indexes them, as one batch of the stream or one page of a backfill. */
+  write(rows: readonly Item[], reason: "change" | "backfill" = "change"): Promise<void> {
+    for (const row of rows) this.tables.set(this.definition.sourceTable, row, row);
+    return this.#sync(rows, reason);
+  }
+
+  delete(rows: readonly Item[]): Promise<void> {
+    for (const row of rows) this.tables.set(this.definition.sourceTable, row, undefined);
+    return this.#sync(rows, "change");
+  }
+
+  /** Does the large merges that writers have asked for, and then deletes every segment that has been replaced. */
+  async runJobs(): Promise<void> {
+    await runMerges(this.runtime, this.#pace);
+    this.pass(this.runtime.timing.sweepAfter);
+    await runMerges(this.runtime, this.#pace);
+  }
+
+  async #sync(rows: readonly Item[], reason: "change" | "backfill"): Promise<void> {
+    const keys = rows.map((row) => identify(this.definition, row)).filter((key) => key !== undefined);
+    const distinct = [...new Map(keys.map((key) => [itemId(this.definition, key), key])).values()];
+    throwIfFailed(this.name, await sync(await this.lease(), distinct, { reason, ...this.#pace }));
+  }
+}
