@@ -20,12 +20,12 @@ import { CatalogCache } from "./catalog-cache.ts";
 import { compile } from "./compile/compile.ts";
 import { compileItemLookup } from "./compile/item-lookup.ts";
 import { asConfigured, type Declaration, type Declare } from "./declaration.ts";
+import { needsText, searchFormat2 } from "./format-2/search.ts";
 import { type Cost, MAX_READ_UNITS, metered, READ_RETRIES } from "./meter.ts";
 import type { CountQuery, ItemQuery, SearchQuery, SuggestQuery } from "./query.ts";
 import type { Search } from "./search.ts";
 import { answerCount, answerSearch, hitOf, type Request } from "./search-page.ts";
 import { Budget } from "./segments/budget.ts";
-import { needsText, searchFormat2 } from "./segments/format-2.ts";
 import { SegmentSearch } from "./segments/search.ts";
 import { withSnapshot } from "./segments/snapshot.ts";
 import { bindQuery, leaseServing, requireBuilt, requireScopes, scopeOfQuery } from "./serving.ts";
@@ -143,12 +143,18 @@ export class Reader {
             answerBy(await SegmentSearch.start(snapshot, generation.definition, query, { kind })),
           );
         }
-        if (needsText(query)) return answerBy(await searchFormat2({ lease, scope, consistent, cost }, query, kind));
+        const newReads = (extraUnits: number): Reads => {
+          const budget = Math.min(index.readBudget, MAX_READ_UNITS) + extraUnits;
+          const allowance = (): number =>
+            runtime.now() - startedAt > MAX_MILLISECONDS ? 0 : (budget - cost.readUnits) / (consistent ? 2 : 1);
+          return new Reads(lease, scope, consistent, allowance);
+        };
+        if (needsText(query)) {
+          const request = { lease, scope, consistent, newReads: () => newReads(cost.readUnits) };
+          return answerBy(await searchFormat2(request, query, kind));
+        }
         // The catalog counts against the budget even if it was cached, so that warm and cold readers stop at one place.
-        const budget = Math.min(index.readBudget, MAX_READ_UNITS) - Math.max(0, CATALOG_UNITS - cost.readUnits);
-        const allowance = (): number =>
-          runtime.now() - startedAt > MAX_MILLISECONDS ? 0 : (budget - cost.readUnits) / (consistent ? 2 : 1);
-        return answerBy(sortedSearch(new Reads(lease, scope, consistent, allowance), query));
+        return answerBy(sortedSearch(newReads(-Math.max(0, CATALOG_UNITS - cost.readUnits)), query));
       };
     });
   }

@@ -114,10 +114,14 @@ function cut(letters: string): string {
 }
 
 /** The suffixes in these sections that start with `prefix` lead to every text in which these letters occur. */
-export function lookupOf(field: Field, letters: string): { sections: string[]; prefix: string } {
+export function lookupOf(
+  field: Field,
+  letters: string,
+  wordStartsOnly: boolean,
+): { sections: string[]; prefix: string } {
   const prefix = cut(letters);
   const first = firstCharacters(prefix, 1);
-  const hasInsides = field.substrings !== false && kindOf(first) !== "unspaced";
+  const hasInsides = !wordStartsOnly && field.substrings !== false && kindOf(first) !== "unspaced";
   return { sections: hasInsides ? [STARTS + first, INSIDES + first] : [STARTS + first], prefix };
 }
 

@@ -1,4 +1,5 @@
 import { hasUnspaced } from "../../values/words.ts";
+import type { TextSearch } from "../compile/compiled.ts";
 import type { Interpretation, WordChoice } from "../cursor.ts";
 import { LIMITS } from "../limits.ts";
 import { plainWord, type Word, withSynonyms } from "../text/query-words.ts";
@@ -13,29 +14,40 @@ import type { WordFinder } from "./word-finder.ts";
 /** With this many hits, Japanese is not split, and no related items are added. */
 export const ENOUGH_HITS = 10;
 
+export function asTyped({ words }: TextSearch): Interpretation {
+  return { words: words.words.map(({ name }) => ({ name })), corrected: [], dropped: [] };
+}
+
+/** An item that has a word as it was typed has each part of it, however well or badly it was split. */
+export function wordOf(text: TextSearch, { name, whole }: WordChoice): Word {
+  if (whole !== undefined) {
+    const [part, unsplit] = [wordOf(text, { name }), wordOf(text, { name: whole })];
+    return { ...part, spellings: [...part.spellings, ...unsplit.spellings] };
+  }
+  const typed = text.words.words.find((each) => each.name === name);
+  if (typed) return typed;
+  const [word, another] = withSynonyms(name, text.synonyms);
+  return word && !another ? word : plainWord(name);
+}
+
 export class Interpreter {
   readonly #finder: WordFinder;
   readonly #words = new Map<string, Word>();
 
   constructor(finder: WordFinder) {
     this.#finder = finder;
-    for (const word of finder.text.words.words) this.#words.set(keyOf(word), word);
   }
 
-  get asTyped(): Interpretation {
-    return { words: this.#finder.text.words.words.map(({ name }) => ({ name })), corrected: [], dropped: [] };
-  }
-
-  /** An item that has a word as it was typed has each part of it, however well or badly it was split. */
+  /** The same choice gives the same word, so it is looked up once. */
   wordOf(choice: WordChoice): Word {
-    const word = this.#words.get(keyOf(choice)) ?? this.#newWord(choice);
+    const word = this.#words.get(keyOf(choice)) ?? wordOf(this.#finder.text, choice);
     this.#words.set(keyOf(choice), word);
     return word;
   }
 
   /** Splits Japanese; then, only if no item has every word, corrects words; and then drops some. */
   async interpret(): Promise<Interpretation> {
-    const typed = this.asTyped;
+    const typed = asTyped(this.#finder.text);
     const split = await this.#splitIfFew(typed.words);
     if (this.#finder.text.matchAll || (await this.#hits(split)) > 0) return { ...typed, words: split };
 
@@ -63,15 +75,6 @@ export class Interpreter {
     };
   }
 
-  #newWord({ name, whole }: WordChoice): Word {
-    if (whole !== undefined) {
-      const [part, unsplit] = [this.wordOf({ name }), this.wordOf({ name: whole })];
-      return { ...part, spellings: [...part.spellings, ...unsplit.spellings] };
-    }
-    const [word, another] = withSynonyms(name, this.#finder.text.synonyms);
-    return word && !another ? word : plainWord(name);
-  }
-
   async #hits(choices: readonly WordChoice[]): Promise<number> {
     const words = choices.map((choice) => this.wordOf(choice));
     await this.#finder.load(words);
@@ -91,7 +94,7 @@ export class Interpreter {
   async #correct(split: readonly WordChoice[]): Promise<Pick<Interpretation, "words" | "corrected">> {
     const finder = this.#finder;
     const occurs = (choice: WordChoice): boolean => finder.countAmong(this.wordOf(choice), finder.visible()) > 0;
-    const typed = this.asTyped.words;
+    const typed = asTyped(this.#finder.text).words;
     const company = finder.having(typed.filter(occurs).map((choice) => this.wordOf(choice)));
     const corrected: [string, string][] = [];
     const correct = async (choice: WordChoice, isLast: boolean): Promise<WordChoice[] | undefined> => {

@@ -32,8 +32,8 @@ const RELATED_ITEMS = 10;
 
 export interface SegmentSearchOptions {
   readonly kind: Query["kind"];
-  /** The words are taken as they were typed, because the snapshot holds only the items that may have them. */
-  readonly asTyped?: boolean;
+  /** How to read `q`, if the snapshot holds too few of the items to decide that. */
+  readonly interpretation?: Interpretation;
 }
 
 /** A search of a snapshot. It first asks for all the blocks that it can foresee, so most requests load them in one round. */
@@ -61,7 +61,7 @@ export class SegmentSearch implements Search {
     await snapshot.loader.load();
     const text = search.#text;
     if (!text) return search;
-    search.interpretation = query.cursor?.interpretation ?? (options.asTyped ? text.asTyped : await text.interpret());
+    search.interpretation = query.cursor?.interpretation ?? options.interpretation ?? (await text.interpret());
     search.#words = await text.hits(search.interpretation);
     return search;
   }
@@ -124,7 +124,7 @@ export class SegmentSearch implements Search {
   async related(): Promise<Hit[]> {
     const { filters, text } = this.#query;
     const { interpretation } = this;
-    if (!interpretation || !this.#words || text?.matchAll || this.#options.asTyped) return [];
+    if (!interpretation || !this.#words || text?.matchAll) return [];
     if (interpretation.dropped.length === 0 && lengthOf(this.#allHits) >= ENOUGH_HITS) return [];
     const near = await this.#text?.nearMisses(interpretation);
     if (!near) return [];

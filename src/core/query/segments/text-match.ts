@@ -36,10 +36,6 @@ export class TextMatch {
     );
   }
 
-  get asTyped(): Interpretation {
-    return this.#interpreter.asTyped;
-  }
-
   interpret(): Promise<Interpretation> {
     return this.#interpreter.interpret();
   }
