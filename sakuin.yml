@@ -39,7 +39,7 @@ indexes:
     source: tasks
     fields:
       task_name: text
-      user_id: { type: keyword, orderBy: due_date }
+      user_id: keyword
       due_date: date
       status: keyword
       priority: number

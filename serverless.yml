@@ -28,6 +28,8 @@ functions:
   build:
     description: Backfills new indexes and sweeps old ones, a slice at a time
     handler: handlers/build.handler
+    # One whole vCPU, so that the largest merge fits one run.
+    memorySize: 1769
     timeout: 120
 
   heal:

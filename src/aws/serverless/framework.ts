@@ -13,6 +13,7 @@ export interface Serverless {
     readonly resources?: Partial<Record<"Resources" | "extensions", Record<string, Partial<Resource> | undefined>>>;
     readonly provider: {
       readonly runtime?: string;
+      readonly memorySize?: number;
       httpApi?: { readonly id?: unknown; readonly cors?: unknown };
       stackParameters?: readonly { readonly ParameterKey: string; readonly ParameterValue: string }[];
       readonly compiledCloudFormationTemplate: Template & { Parameters?: Record<string, object> };
@@ -34,6 +35,7 @@ export interface DeclaredFunction {
   readonly timeout: number;
   readonly environment?: object;
   readonly events: readonly { readonly httpApi?: unknown; readonly schedule?: unknown }[];
+  memorySize?: number;
   package?: Packaging;
 }
 

@@ -68,7 +68,7 @@ export default class SakuinPlugin {
   }
 
   #completeFunctions(): void {
-    const { service, functions } = this.#serverless.service;
+    const { service, functions, provider } = this.#serverless.service;
     const stack = this.#stack;
     checkDeployable({ stack });
     if (service !== stack.config.service) {
@@ -82,7 +82,9 @@ export default class SakuinPlugin {
     for (const name of FUNCTION_NAMES) if (!needed.includes(name)) delete functions[name];
     for (const name of needed) {
       const declared = this.#declared(name);
-      const { environment, schedule, recursiveLoop } = functionSpec({ stack }, name);
+      const { memorySize, environment, schedule, recursiveLoop } = functionSpec({ stack }, name);
+      // The provider's memory size is meant for any function, and may be too little for a merge.
+      if (name === "build") declared.memorySize ??= Math.max(memorySize, provider.memorySize ?? 0);
       Object.assign(declared, {
         role: roleId(name),
         environment: { ...declared.environment, ...environment },

@@ -32,6 +32,8 @@ export function functionSpec(deployment: Deployment, name: FunctionName): Functi
     query: { description: "Answers the HTTP API", timeout: 29 },
     build: {
       description: "Backfills new indexes and sweeps old ones, a slice at a time",
+      // One whole vCPU, which the largest merge needs to fit a run. It takes 700 MB, and a dictionary 200 MB more.
+      memorySize: 1769,
       timeout: 120,
       environment: queue,
       // It feeds its own queue, and Lambda would otherwise stop a build after 16 slices.

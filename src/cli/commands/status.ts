@@ -1,11 +1,16 @@
-import { LOCAL_STAGE } from "../../core/definition/stack.ts";
+import { InvalidArgumentError } from "commander";
+import { same } from "../../core/definition/definition.ts";
+import { LOCAL_STAGE, type Stack } from "../../core/definition/stack.ts";
 import { SakuinError } from "../../core/errors.ts";
+import { formatFor, SEGMENT_FORMAT } from "../../core/format/layout.ts";
 import type { UnusableValues } from "../../core/format/unusable.ts";
 import { waitingSince } from "../../core/maintain/lag.ts";
+import { type MergeStatus, readMergeStatus, type Tenant } from "../../core/maintain/merge/merge-status.ts";
 import { type IndexStatus, readStatus, readUnusableOf } from "../../core/maintain/status.ts";
 import { itemToJson } from "../../core/values/attribute.ts";
 import { readPosition } from "../../local/runner-state.ts";
 import { type CommonOptions, command, openSession, type Session } from "../command.ts";
+import { describeScope, describeWaiting } from "../describe-merges.ts";
 import { describeProgress, duration } from "../progress.ts";
 import { type Cell, tableLines } from "../terminal.ts";
 
@@ -13,30 +18,62 @@ interface Report extends IndexStatus {
   /** How long the oldest write that was found waiting has waited; 0 if none was. Null if the stream cannot be read. */
   readonly lagSeconds: number | null;
   readonly unusable: readonly UnusableValues[];
+  /** Null for a sorted index. */
+  readonly merging: MergeStatus | null;
 }
 
-export const statusCommand = command("status", "Show the state, lag and unusable values of each index.", [
+interface StatusOptions extends CommonOptions {
+  readonly tenant?: Tenant;
+}
+
+export const statusCommand = command("status", "Show the state, lag, segments and unusable values of each index.", [
   "sakuin status --stage prod",
-]).action(async (options: CommonOptions): Promise<void> => {
-  const session = await openSession(options);
-  const { runtime, stack } = session;
-  const statuses = await readStatus(runtime, stack);
-  const lagOf = await readLags(session);
-  const reports = await Promise.all(
-    statuses.map(
-      async (status): Promise<Report> => ({
-        ...status,
-        lagSeconds: lagOf(status.name),
-        unusable: await readUnusableOf(runtime, status.name),
-      }),
-    ),
-  );
-  if (options.json) return console.log(`{"indexes":[${reports.map(toJson).join()}]}`);
-  console.log(tableLines(["index", "state", "notes"], reports.map(cellsOf)).join("\n"));
-  const unusable = reports.flatMap(unusableCells);
-  if (unusable.length > 0)
-    console.log(["", ...tableLines(["index", "field", "unusable values", "for example"], unusable)].join("\n"));
-});
+  "sakuin status --tenant shop_id=s1",
+])
+  .option(
+    "--tenant <field=value>",
+    "count this tenant's segments and pending rows; give it for each required field",
+    parseTenant,
+  )
+  .action(async (options: StatusOptions): Promise<void> => {
+    const session = await openSession(options);
+    const { runtime, stack } = session;
+    if (options.tenant) checkTenant(stack, options.tenant);
+    const statuses = await readStatus(runtime, stack);
+    const lagOf = await readLags(session);
+    const reports = await Promise.all(
+      statuses.map(
+        async (status): Promise<Report> => ({
+          ...status,
+          lagSeconds: lagOf(status.name),
+          unusable: await readUnusableOf(runtime, status.name),
+          merging: await readMergeStatus(runtime, status.name, options.tenant),
+        }),
+      ),
+    );
+    if (options.json) return console.log(`{"indexes":[${reports.map(toJson).join()}]}`);
+    console.log(tableLines(["index", "state", "notes"], reports.map(cellsOf)).join("\n"));
+    const unusable = reports.flatMap(unusableCells);
+    if (unusable.length > 0)
+      console.log(["", ...tableLines(["index", "field", "unusable values", "for example"], unusable)].join("\n"));
+  });
+
+function parseTenant(text: string, before: Tenant = new Map()): Tenant {
+  const [, field, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (!field || !value) throw new InvalidArgumentError("Give a required field and its value, as in shop_id=s1.");
+  if (before.has(field)) throw new InvalidArgumentError("Give each field once.");
+  return new Map([...before, [field, value]]);
+}
+
+function checkTenant({ config }: Stack, tenant: Tenant): void {
+  const required = config.indexes
+    .filter((index) => formatFor(index) === SEGMENT_FORMAT && index.require.length > 0)
+    .map((index) => index.require.toSorted());
+  if (required.some((names) => same(names, [...tenant.keys()].sort()))) return;
+  const choices = [...new Set(required.map((names) => names.join(" and ")))].join("; or ");
+  const fix = choices ? `Name ${choices}.` : "No search index has require.";
+  throw new SakuinError("usage.invalid", `--tenant must name the required fields of a search index. ${fix}`);
+}
 
 async function readLags({ runtime, stack, streams }: Session): Promise<(index: string) => number | null> {
   try {
@@ -53,7 +90,7 @@ async function readLags({ runtime, stack, streams }: Session): Promise<(index: s
   }
 }
 
-function cellsOf({ name, state, current, progress, repairing, generations, lagSeconds }: Report): Cell[] {
+function cellsOf({ name, state, current, progress, repairing, generations, lagSeconds, merging }: Report): Cell[] {
   const has = (wanted: string): boolean => generations.some((generation) => generation.state === wanted);
   const notes = [
     progress && describeProgress(progress),
@@ -62,6 +99,9 @@ function cellsOf({ name, state, current, progress, repairing, generations, lagSe
     repairing && "it has missed some changes, and is being repaired",
     has("retired") && "a replaced generation waits to be swept",
     !current && state !== "undeployed" && "the configuration differs from what is deployed",
+    merging && (merging.scope ? describeScope(merging.scope) : "--tenant shows segments and pending rows"),
+    merging && describeWaiting(merging),
+    merging?.stuck && "merging is stuck",
   ];
   const shown = state === "ready" && (lagSeconds || repairing) ? "behind" : state;
   return [name, shown, notes.filter(Boolean).join("; ")].map((text) => ({ text }));

@@ -9,6 +9,7 @@ import { messageOf } from "../../core/errors.ts";
 import type { Session } from "../command.ts";
 import { type Check, type Deployed, type Finding, problem } from "./check.ts";
 import { checkIndexes, checkSearches, checkStreams } from "./indexes.ts";
+import { checkMerges } from "./merges.ts";
 import { checkAlarms, checkLag, checkWatch } from "./monitoring.ts";
 import { checkQueues, checkTriggers } from "./triggers.ts";
 
@@ -18,6 +19,7 @@ const INVOKE_TIMEOUT = 40_000;
 /** Each check, with the IAM actions that it needs. */
 const CHECKS: Record<string, [Check, string]> = {
   indexes: [checkIndexes, "dynamodb:Query, BatchGetItem and DescribeTable"],
+  merges: [checkMerges, "dynamodb:Query and BatchGetItem"],
   streams: [checkStreams, "dynamodb:DescribeTable"],
   triggers: [checkTriggers, "lambda:ListEventSourceMappings"],
   lag: [checkLag, "cloudwatch:GetMetricData"],

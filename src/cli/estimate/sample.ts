@@ -2,12 +2,10 @@ import { attributesRead, type Definition } from "../../core/definition/definitio
 import { meetsWhere } from "../../core/definition/where.ts";
 import type { Pacer } from "../../core/store/pacer.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
-import { partitionOf, sampleTable } from "../../core/store/sample.ts";
+import { MAX_GROWTH, partitionOf, sampleTable } from "../../core/store/sample.ts";
 import { type Item, itemBytes } from "../../core/values/attribute.ts";
 import { type ItemCount, scaleItems } from "./item-count.ts";
 
-/** To reach the ends of its partitions, a sample may grow to this many times its size. */
-const MAX_GROWTH = 10;
 /** Counting an item is cheap, but working out its entries is not. */
 const MAX_PRICED = 1000;
 

@@ -5,7 +5,7 @@ import { keywordOf } from "../../core/values/keyword.ts";
 import type { TypeName } from "../../core/values/types.ts";
 import { isSecretName, isSecretValue } from "./secrets.ts";
 
-/** Every character of a text field is an entry to write, so prose is indexed by its words. */
+/** Every suffix of a word is a term to store, so prose is indexed by whole words. */
 const LONG_TEXT = 200;
 const CODE_NAME = /(^|[\s_-])(id|code|status|state|type|kind|category|role|sku|pk|sk)$/i;
 const TIME_NAME = /(^|[\s_-])(at|on|date|time|timestamp|ttl|expires|created|updated|login)$|日時?$/i;
@@ -38,7 +38,9 @@ export function columnsOf(sample: readonly Item[]): Column[] {
 function membersByName(items: readonly Item[], parent: Path): Column[] {
   const found = new Map<string, AttributeValue[]>();
   for (const [name, value] of items.flatMap((item) => Object.entries(item))) {
-    if (!isMissing(value)) found.set(name, [...(found.get(name) ?? []), value]);
+    if (isMissing(value)) continue;
+    if (!found.has(name)) found.set(name, []);
+    found.get(name)?.push(value);
   }
   return [...found].map(([name, values]) => ({ path: [...parent, name], values }));
 }

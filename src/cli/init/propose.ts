@@ -63,7 +63,7 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
       if (isMap(pair.value)) pair.value.flow = under >= 3 && String(pair.key) !== "fields";
     },
   });
-  document.commentBefore = ` Proposed from ${sample.length} items. Each field costs writes: keep those that you will search or sort by.`;
+  document.commentBefore = ` Proposed from ${sample.length} items. Each field adds to the cost: keep those that you will search or sort by.`;
   return { config: document.toString({ lineWidth: 0 }), notes };
 }
 

@@ -8,6 +8,8 @@ import type { ReadRequest, Store, TableDescription } from "./store.ts";
 /** Rows of one partition lie together and are alike, so a sample is taken in many places. */
 const SEGMENTS = 20;
 const CONCURRENT_SEGMENTS = 4;
+/** To reach the ends of its partitions, a sample may grow to this many times its size. */
+export const MAX_GROWTH = 10;
 
 export interface SampledTable extends TableDescription {
   readonly name: string;

@@ -1,0 +1,82 @@
+import { type Generation, targetOf } from "../../catalog/catalog.ts";
+import { readCatalog } from "../../catalog/catalog-table.ts";
+import { Lease } from "../../catalog/lease.ts";
+import { hasCode } from "../../errors.ts";
+import { type Scope, scopeOf } from "../../format/keys.ts";
+import { hasSegments } from "../../format/layout.ts";
+import { pendingPages, readManifest } from "../../segment/manifest.ts";
+import { retry } from "../../store/retry.ts";
+import type { Runtime } from "../../store/runtime.ts";
+import { sum } from "../../store/units.ts";
+import { itemBytes } from "../../values/attribute.ts";
+import { keyword } from "../../values/keyword.ts";
+import { readMergeRecords } from "../../write/merge/records.ts";
+import { isStuck, searchGenerations } from "./merge-job.ts";
+
+/** Counting pending rows means reading them, so it stops after about this many bytes. */
+const MOST_COUNTED_BYTES = 4 * 1024 * 1024;
+
+/** By the name of each required field, its value. */
+export type Tenant = ReadonlyMap<string, string>;
+
+export interface MergeStatus {
+  /** The target's only scope, or the tenant's. Null for an index with `require` otherwise: nothing lists its scopes. */
+  readonly scope: ScopeStatus | null;
+  /** These four cover every scope, of every generation that follows the stream. */
+  readonly waitingScopes: number;
+  readonly longestWaitSeconds: number;
+  /** Replaced, or still being written. */
+  readonly unusedSegments: number;
+  readonly stuck: boolean;
+}
+
+export interface ScopeStatus {
+  /** Null if the manifest is damaged. */
+  readonly segments: number | null;
+  readonly pendingRows: number;
+  readonly pendingBytes: number;
+  /** False if there may be more pending rows than were counted. */
+  readonly exact: boolean;
+}
+
+/** Null unless the index's target is a search index. */
+export async function readMergeStatus(runtime: Runtime, index: string, tenant?: Tenant): Promise<MergeStatus | null> {
+  const seenAt = runtime.now();
+  const catalog = await readCatalog(runtime, index);
+  const target = targetOf(catalog);
+  if (!target || !hasSegments(target)) return null;
+  const scope = scopeIn(target, tenant);
+  const records = (await Promise.all(searchGenerations(catalog).map((each) => readMergeRecords(runtime, each)))).flat();
+  const requests = records.filter(({ kind }) => kind === "request");
+  const longestWait = requests.reduce((longest, { at }) => Math.max(longest, runtime.now() - at), 0);
+  return {
+    scope: scope === undefined ? null : await readScope(new Lease(runtime, index, target, seenAt), scope),
+    waitingScopes: requests.length,
+    longestWaitSeconds: Math.ceil(longestWait / 1000),
+    unusedSegments: records.length - requests.length,
+    stuck: records.some((record) => isStuck(runtime, record)),
+  };
+}
+
+function scopeIn({ definition }: Generation, tenant: Tenant = new Map()): Scope | undefined {
+  const terms = definition.require.flatMap((name) => keyword.read({ S: tenant.get(name) ?? "" }, {}) || []);
+  return terms.length === definition.require.length ? scopeOf(terms) : undefined;
+}
+
+async function readScope(lease: Lease, scope: Scope): Promise<ScopeStatus> {
+  const segments = await retry(lease.runtime, () => readManifest(lease, scope)).then(
+    (manifest) => manifest.segments.length,
+    (error: unknown) => (hasCode(error, "index.damaged") ? null : Promise.reject(error)),
+  );
+  return { segments, ...(await retry(lease.runtime, () => countPending(lease, scope))) };
+}
+
+async function countPending(lease: Lease, scope: Scope): Promise<Omit<ScopeStatus, "segments">> {
+  let [pendingRows, pendingBytes] = [0, 0];
+  for await (const page of pendingPages(lease, scope, false)) {
+    pendingRows += page.length;
+    pendingBytes += sum(page.map(itemBytes));
+    if (pendingBytes >= MOST_COUNTED_BYTES) return { pendingRows, pendingBytes, exact: false };
+  }
+  return { pendingRows, pendingBytes, exact: true };
+}
