@@ -54,6 +54,8 @@ export interface Conditions {
   readonly date: Comparisons<Date | string | number>;
   /** A field that the index requires. */
   readonly required: { readonly eq: Keyword };
+  /** The field of `visibleTo`: the user, and their groups. */
+  readonly readers: { readonly eq: OneOrMore<Keyword> };
 }
 
 /** `where` may be left out only if the index requires nothing. */
@@ -143,7 +145,7 @@ export interface Client<Indexes extends Record<keyof Indexes, IndexTypes>, Sourc
   ): Promise<Suggestions>;
   /** Indexes one item of a source now. A consistent search then sees what was written to it before. */
   refresh<Name extends keyof Sources & string>(source: Name, key: Sources[Name]): Promise<void>;
-  /** `key` holds the key attributes, and the value of each required field. */
+  /** `key` holds the key attributes, the value of each required field, and the readers if the index has `visibleTo`. */
   item<Name extends keyof Indexes & string>(
     index: Name,
     key: Indexes[Name]["key"],

@@ -41,13 +41,17 @@ function indexTypes(config: Config, index: IndexConfig): string {
   const names = (fields: readonly Field[]): string =>
     fields.map(({ name }) => JSON.stringify(name)).join(" | ") || "never";
 
-  const conditions = index.fields.map((field) =>
-    member(
-      field.name,
-      `sakuin.Conditions["${isRequired(field) ? "required" : field.substrings === false ? "words" : field.type}"]`,
-      !isRequired(field),
-    ),
-  );
+  const isReaders = ({ name }: Field): boolean => name === index.visibleTo;
+  const conditions = index.fields.map((field) => {
+    const mandatory = isRequired(field) ? "required" : isReaders(field) && "readers";
+    const kind = mandatory || (field.substrings === false ? "words" : field.type);
+    return member(field.name, `sakuin.Conditions["${kind}"]`, !mandatory);
+  });
+  const readers = index.fields
+    .filter(isReaders)
+    .map(({ name }) =>
+      member(identity.some((part) => part.name === name) ? `${name}.eq` : name, 'sakuin.Conditions["readers"]["eq"]'),
+    );
   const tenant = index.fields.filter(isRequired).flatMap(({ name, from }) => {
     const clashes = identity.some((part) => part.name === name);
     if (clashes && same(from, [[name]])) return [];
@@ -59,7 +63,7 @@ function indexTypes(config: Config, index: IndexConfig): string {
     member("by", names(index.fields.filter(({ type }) => type === "keyword"))),
     member("in", names(index.fields.filter(({ type }) => type === "text"))),
     member("facet", names(index.fields.filter((field) => field.type !== "text" && !isRequired(field)))),
-    member("key", block([...identity.map(keyMember), ...tenant])),
+    member("key", block([...identity.map(keyMember), ...tenant, ...readers])),
     member("item", shapeType(itemShape(key, index))),
   ]);
 }

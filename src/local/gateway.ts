@@ -3,9 +3,9 @@ import { unescape as decodeLeniently } from "node:querystring";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
+import type { Claims } from "../aws/api/claims.ts";
 import { type HttpEvent, queryHandler } from "../aws/api/query-handler.ts";
 import { SIGNED_IN_PREFIX } from "../aws/api/routes.ts";
-import type { Claims } from "../aws/api/signed-in.ts";
 import type { Stack } from "../core/definition/stack.ts";
 import type { Runtime } from "../core/store/runtime.ts";
 import { isObject } from "../core/values/wire.ts";
@@ -42,7 +42,16 @@ function toEvent({ url = "/", method = "GET", headers }: IncomingMessage): HttpE
   }
   const claims = parseClaims(`${headers[CLAIMS_HEADER]}`);
   const routeKey = `GET ${SIGNED_IN_PREFIX}/{proxy+}`;
-  return claims && { ...request, routeKey, requestContext: { http, authorizer: { jwt: { claims } } } };
+  // The handler reads a claim in square brackets from the token itself.
+  const authorization = `local.${Buffer.from(JSON.stringify(claims ?? {})).toString("base64url")}.unsigned`;
+  return (
+    claims && {
+      ...request,
+      routeKey,
+      headers: { authorization },
+      requestContext: { http, authorizer: { jwt: { claims } } },
+    }
+  );
 }
 
 function parseClaims(header: string): Claims | undefined {

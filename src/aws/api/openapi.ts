@@ -94,9 +94,14 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
   const required = (signedIn ? [] : index.require).map((name) =>
     parameter(`${name}.eq`, { ...STRING, minLength: 1 }, true),
   );
+  if (index.visibleTo !== undefined && !signedIn)
+    required.push(parameter(`${index.visibleTo}.eq`, { ...listOf({ ...STRING, minLength: 1 }), minItems: 1 }, true));
+  const cost = signedIn && index.visibleTo !== undefined ? {} : { cost: COST };
   const conditions = [
     ...required,
-    ...index.fields.filter(({ name }) => !index.require.includes(name)).flatMap(conditionParameters),
+    ...index.fields
+      .filter(({ name }) => !index.require.includes(name) && name !== index.visibleTo)
+      .flatMap(conditionParameters),
   ];
   const sorts = index.fields.flatMap(({ name, many }) => (many ? [] : [name, `-${name}`]));
   const keywords = index.fields.flatMap(({ name, type }) => (type === "keyword" ? name : []));
@@ -130,18 +135,18 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
     [
       "search",
       [...conditions, ...text, ...shown, ...PAGE_PARAMETERS],
-      object({ items: listOf(item), cursor: CURSOR, cost: COST }, SEARCH_EXTRAS),
+      object({ items: listOf(item), cursor: CURSOR, ...cost }, SEARCH_EXTRAS),
     ],
     [
       "count",
       [...conditions, ...text, ...choice("by", keywords), ...PAGE_PARAMETERS],
-      object({ count: INTEGER, cursor: CURSOR, cost: COST }, { groups: mapOf(INTEGER), ...PAGE_EXTRAS }),
+      object({ count: INTEGER, cursor: CURSOR, ...cost }, { groups: mapOf(INTEGER), ...PAGE_EXTRAS }),
     ],
-    ["item", [...identity, ...required, CONSISTENT], object({ item, cost: COST })],
+    ["item", [...identity, ...required, CONSISTENT], object({ item, ...cost })],
   ];
   if (texts.length > 0) {
     const own = [parameter("q", Q, true), counting("limit", LIMITS.suggestions, DEFAULT_SUGGESTIONS), CONSISTENT];
-    actions.push(["suggest", [...conditions, ...own], object({ suggestions: listOf(STRING), cost: COST })]);
+    actions.push(["suggest", [...conditions, ...own], object({ suggestions: listOf(STRING), ...cost })]);
   }
   const security = signedIn ? [{ jwt: [] }] : index.public ? [] : undefined;
   return actions.map(([action, parameters, result]) => [

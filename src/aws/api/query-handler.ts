@@ -10,13 +10,15 @@ import { Reader } from "../../core/query/reader.ts";
 import { createCache } from "../../core/store/cache.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { itemToJson } from "../../core/values/attribute.ts";
+import type { Claims, Token } from "./claims.ts";
 import { failureOf } from "./failure.ts";
 import { openApiDocument } from "./openapi.ts";
 import { type Caller, indexesFor, readRouteKey, SIGNED_IN_PREFIX } from "./routes.ts";
-import { type Claims, itemWithin, type Tenant, tenantOf, within } from "./signed-in.ts";
+import { itemWithin, type Tenant, tenantOf, within } from "./signed-in.ts";
 
-/** It has no headers, because nothing that a caller can put in one is believed. */
+/** Nothing that a caller can put in a header is believed, except the token that the authorizer has checked. */
 export type HttpEvent = Pick<APIGatewayProxyEventV2, "routeKey" | "rawPath" | "rawQueryString"> & {
+  readonly headers?: { readonly authorization?: string };
   readonly requestContext: {
     readonly http: { readonly method: string };
     readonly authorizer?: { readonly jwt?: { readonly claims: Claims } };
@@ -71,26 +73,33 @@ async function route(readers: Record<Caller, Reader>, { config }: Stack, event: 
     const known = `${prefix}/indexes/{index}/search, count, suggest or item`;
     throw new SakuinError("route.unknown", `There is no ${quote(rawPath)}. Try ${known}.`);
   }
-  const claims = caller === "signedIn" ? claimsOf(event) : undefined;
+  const token = caller === "signedIn" ? tokenOf(event) : undefined;
   const visible = indexesFor(config, caller).filter((index) => index.name === (only ?? index.name));
   const index = findIndex({ ...config, indexes: visible }, name);
-  const tenant: Tenant = claims ? tenantOf(index, claims) : new Map();
+  const tenant: Tenant = token ? tenantOf(index, token) : new Map();
+  // What was read tells of items that the user may not see.
+  const withheld = token && index.visibleTo !== undefined ? { cost: undefined, plan: undefined } : {};
 
   // API Gateway joins repeated parameters with commas, so only the raw string tells a repeat from a comma.
   const parameters = parseQueryString(rawQueryString);
-  if (action === "search") return searchPageToJson(await reader.search(name, within(tenant, parseSearch(parameters))));
-  if (action === "count") return JSON.stringify(await reader.count(name, within(tenant, parseCount(parameters))));
-  if (action === "suggest") return JSON.stringify(await reader.suggest(name, within(tenant, parseSuggest(parameters))));
+  if (action === "search") {
+    const page = await reader.search(name, within(tenant, parseSearch(parameters)));
+    return searchPageToJson({ ...page, ...withheld });
+  }
+  if (action === "count")
+    return JSON.stringify({ ...(await reader.count(name, within(tenant, parseCount(parameters)))), ...withheld });
+  if (action === "suggest")
+    return JSON.stringify({ ...(await reader.suggest(name, within(tenant, parseSuggest(parameters)))), ...withheld });
 
   const { key } = findSource(config, index.source);
   const { item, cost } = await reader.item(name, itemWithin(tenant, parseItem(parameters), index, key));
   if (!item) throw new SakuinError("item.missing", "There is no such item.");
-  return `{"item":${itemToJson(item)},"cost":${JSON.stringify(cost)}}`;
+  return `{"item":${itemToJson(item)}${"cost" in withheld ? "" : `,"cost":${JSON.stringify(cost)}`}}`;
 }
 
-function claimsOf({ requestContext }: HttpEvent): Claims {
+function tokenOf({ requestContext, headers }: HttpEvent): Token {
   const claims = requestContext.authorizer?.jwt?.claims;
-  if (claims) return claims;
+  if (claims) return { claims, authorization: headers?.authorization };
   throw new SakuinError("auth.missing", "Sign in, and send the token in the Authorization header.");
 }
 

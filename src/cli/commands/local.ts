@@ -55,11 +55,12 @@ async function local(options: LocalOptions): Promise<void> {
 }
 
 function welcome(config: Config, { api, endpoint }: Launched, { sample, endpoint: external }: LocalOptions): string {
-  const own = config.indexes.slice(0, 3).map(({ name, require }) => ({
+  const own = config.indexes.slice(0, 3).map(({ name, require, visibleTo }) => ({
     index: name,
-    query: [...require.map((field) => `${encodeURIComponent(field).replaceAll("'", "%27")}.eq=VALUE`), "limit=5"].join(
-      "&",
-    ),
+    query: [
+      ...require.concat(visibleTo ?? []).map((field) => `${encodeURIComponent(field).replaceAll("'", "%27")}.eq=VALUE`),
+      "limit=5",
+    ].join("&"),
   }));
   const samples = sample ? sampleRequests(config) : [];
   return [

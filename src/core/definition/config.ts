@@ -48,8 +48,10 @@ export interface IndexConfig {
   readonly require: readonly string[];
   readonly latestPerPartition: boolean;
   readonly public: boolean;
-  /** Set if the index is served to holders of a JWT: the claim that gives each required field. */
-  readonly signedIn?: Readonly<Record<string, string>>;
+  /** A keyword field that lists who may see an item. It changes nothing that is stored. */
+  readonly visibleTo?: string;
+  /** Set if the index is served to holders of a JWT: the claim of each required field, and the claims of `visibleTo`. */
+  readonly signedIn?: Readonly<Record<string, string | readonly string[]>>;
   /** A field's name, after "-" for descending. */
   readonly rankBy?: string;
   readonly synonyms?: readonly (readonly string[])[];

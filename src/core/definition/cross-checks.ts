@@ -75,17 +75,36 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
     yield { path: [option], message: "this applies to q, which needs a text field" };
   }
 
+  const visibleTo = visibleToMistake(index);
+  if (visibleTo) yield { path: ["visibleTo"], message: visibleTo };
+
   if (!index.signedIn) return;
   if (!auth) yield { path: ["signedIn"], message: "add auth, with issuer and audience, at the top level" };
-  for (const [name, template] of Object.entries(index.signedIn)) {
-    const message = claimTemplateMistake(template);
-    if (message) yield { path: ["signedIn", name], message };
+  for (const [name, templates] of Object.entries(index.signedIn)) {
+    for (const message of [templates].flat().flatMap((template) => claimTemplateMistake(template) ?? []))
+      yield { path: ["signedIn", name], message };
+    if (typeof templates !== "string" && name !== index.visibleTo)
+      yield { path: ["signedIn", name], message: "only the visibleTo field takes a list of claims; name one claim" };
   }
-  if (!same(Object.keys(index.signedIn).sort(), index.require.toSorted())) {
-    const example = index.require.map((name) => `${name}: "custom:${name}"`).join(", ");
-    const fix = example ? `name the claim of each required field and no other, as in { ${example} }` : "write true";
+  const readers = index.visibleTo === undefined ? [] : [index.visibleTo];
+  if (!same(Object.keys(index.signedIn).sort(), [...index.require, ...readers].sort())) {
+    const example = [
+      ...index.require.map((name) => `${name}: "custom:${name}"`),
+      ...readers.map((name) => `${name}: [sub, "cognito:groups"]`),
+    ].join(", ");
+    const fields = readers.length > 0 ? "each required field, of the visibleTo field" : "each required field";
+    const fix = example ? `name the claim of ${fields} and no other, as in { ${example} }` : "write true";
     yield { path: ["signedIn"], message: example ? fix : `this index has no require, so ${fix}` };
   }
+}
+
+function visibleToMistake({ visibleTo, fields, require, public: isPublic }: IndexConfig): string | undefined {
+  if (visibleTo === undefined) return undefined;
+  const field = fieldNamed(fields, visibleTo);
+  if (field?.type !== "keyword") return `"${visibleTo}" must be a keyword field of this index; declare it under fields`;
+  if (field.ignoreCase) return "readers are compared exactly, so that two are never taken for one; remove ignoreCase";
+  if (require.includes(visibleTo)) return `a required field takes one value only; take "${visibleTo}" out of require`;
+  return isPublic ? "on a public index anyone could name any reader; use signedIn in place of public" : undefined;
 }
 
 function* checkField(index: IndexConfig, field: Field): Generator<[option: string, message: string]> {

@@ -87,16 +87,20 @@ const index = z.strictObject({
   store: z.array(path).max(100).default([]).describe("Returned with each hit, not searchable."),
   where: z.record(path, rule).default({}).describe("Only rows that meet all of these are indexed."),
   require: z.array(z.string()).default([]).describe("Keyword fields that every request must give one value for."),
+  visibleTo: z
+    .string()
+    .optional()
+    .describe("A keyword field that lists who may see an item. Every request must give one or more values for it."),
   latestPerPartition: z.boolean().default(false).describe("Index only the row with the greatest sort key."),
   public: z
     .union([z.boolean(), z.strictObject({ anyTenant: z.literal(true) })])
     .default(false)
     .describe("Serve without authentication. An index with require needs { anyTenant: true }, and no signedIn."),
   signedIn: z
-    .union([z.boolean(), z.record(z.string(), z.string().min(1))])
+    .union([z.boolean(), z.record(z.string(), oneOrMore(z.string().min(1)))])
     .default(false)
     .describe(
-      "Serve under /me to holders of a JWT: true, or for each required field a claim, or a template such as {sub}::{cognito:username}.",
+      "Serve under /me to holders of a JWT: true, or for each required field a claim, or a template such as {sub}::{cognito:username}. The visibleTo field takes a list of them.",
     ),
   rankBy: z.string().optional().describe("A number or date field that breaks ties in relevance, such as -sales."),
   synonyms: z

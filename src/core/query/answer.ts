@@ -105,11 +105,11 @@ export interface ReadReport {
 }
 
 /** Numbers are written digit for digit, which JSON.stringify cannot do. */
-export function searchPageToJson({ items, ...rest }: SearchPage): string {
+export function searchPageToJson({ items, ...rest }: Omit<SearchPage, "cost">): string {
   return `{"items":${itemsToJson(items)},${summaryToJson(rest).slice(1)}`;
 }
 
-export function summaryToJson({ related, facets, ...rest }: Omit<SearchPage, "items">): string {
+export function summaryToJson({ related, facets, ...rest }: Omit<SearchPage, "items" | "cost">): string {
   return objectToJson([
     ["related", related && itemsToJson(related)],
     ["facets", facets && facetsToJson(facets)],

@@ -16,6 +16,8 @@ export const LIMITS = {
   suggestions: 100,
   sortKeys: 3,
   bands: 50,
+  /** Values of the `visibleTo` field in one request. */
+  readers: 1000,
 } as const;
 
 export const DEFAULT_LIMIT = 20;

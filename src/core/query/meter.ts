@@ -33,5 +33,8 @@ export const LEAST_READ = readUnits(0, false);
 /** Whatever `readBudget` says, a request must fit a Lambda's memory and API Gateway's 30 seconds. */
 export const MAX_READ_UNITS = 5000;
 
+/** A step that cannot stop half way, such as finding a search index's matches, may pass `readBudget` by this many units. */
+export const MAX_UNITS_PAST_BUDGET = 1000;
+
 /** A caller is waiting, so a reader gives up sooner than a writer. */
 export const READ_RETRIES = { attempts: 5 } as const;

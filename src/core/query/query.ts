@@ -32,7 +32,7 @@ export interface SuggestQuery extends Filtered {
 
 export interface ItemQuery {
   readonly kind: "item";
-  /** The key attributes, and the value of each required field. */
+  /** The key attributes, the value of each required field, and the value or list of values of `visibleTo`. */
   readonly values: Item;
   readonly consistent?: boolean;
 }

@@ -18,6 +18,7 @@ import type { TypeName } from "../values/types.ts";
 import type { CountPage, SearchPage, Suggestions } from "./answer.ts";
 import { CatalogCache } from "./catalog-cache.ts";
 import { compile } from "./compile/compile.ts";
+import { accepts } from "./compile/filter.ts";
 import { compileItemLookup } from "./compile/item-lookup.ts";
 import { asConfigured, type Declaration, type Declare } from "./declaration.ts";
 import { needsText, searchFormat2 } from "./format-2/search.ts";
@@ -28,7 +29,14 @@ import { answerCount, answerSearch, hitOf, type Request } from "./search-page.ts
 import { Budget } from "./segments/budget.ts";
 import { SegmentSearch } from "./segments/search.ts";
 import { withSnapshot } from "./segments/snapshot.ts";
-import { bindQuery, leaseServing, requireBuilt, requireScopes, scopeOfQuery } from "./serving.ts";
+import {
+  bindQuery,
+  leaseServing,
+  requireBuilt,
+  requireScopes,
+  requireSegmentsForVisibility,
+  scopeOfQuery,
+} from "./serving.ts";
 import { Reads } from "./sorted/reads.ts";
 import { sortedSearch } from "./sorted/search.ts";
 import { suggest } from "./suggest.ts";
@@ -102,16 +110,19 @@ export class Reader {
     const cost: Cost = { readUnits: 0, requests: 0 };
     const runtime = metered(this.#runtime, cost);
     return this.#serve(runtime, name, fresh, ({ index, definition }) => {
-      const { key, required } = compileItemLookup(index, identityOf(definition), asked);
+      const { key, required, visibility } = compileItemLookup(index, identityOf(definition), asked);
       return async (lease) => {
         const { generation } = lease;
         const checks = required.map(({ field, value }) => ({ field: requireBuilt(lease, field), value }));
+        const readers = visibility && { ...visibility, field: requireBuilt(lease, visibility.field) };
         const keys = [headKey(generation, itemId(generation.definition, key))];
         const request = { table: generation.definition.indexTable, keys, consistent: fresh };
         const [row] = await retry(runtime, () => getAll(runtime, request), READ_RETRIES);
         const content = visibleContent(readHead(generation, row));
         const visible =
-          content && checks.every(({ field, value }) => termsIn(generation.definition, content, field).includes(value));
+          content &&
+          checks.every(({ field, value }) => termsIn(generation.definition, content, field).includes(value)) &&
+          (!readers || accepts(readers, termsIn(generation.definition, content, readers.field)));
         return { item: visible ? hitOf(index, generation, content.copy) : undefined, cost };
       };
     });
@@ -136,6 +147,7 @@ export class Reader {
         const scope = scopeOfQuery(lease, query);
         const answerBy = (search: Search): Promise<T> => answer({ index, generation, query, search, cost });
 
+        if (needsText(query)) requireSegmentsForVisibility(lease, query);
         if (hasSegments(generation)) {
           // What is cached depends on who else has asked, so a tenant's cost counts every block.
           const newBudget = (): Budget => new Budget(index.readBudget, this.#isolateTenants ? cost : undefined);
@@ -146,7 +158,9 @@ export class Reader {
         const newReads = (extraUnits: number): Reads => {
           const budget = Math.min(index.readBudget, MAX_READ_UNITS) + extraUnits;
           const allowance = (): number =>
-            runtime.now() - startedAt > MAX_MILLISECONDS ? 0 : (budget - cost.readUnits) / (consistent ? 2 : 1);
+            runtime.now() - startedAt > MAX_MILLISECONDS
+              ? Number.NEGATIVE_INFINITY
+              : (budget - cost.readUnits) / (consistent ? 2 : 1);
           return new Reads(lease, scope, consistent, allowance);
         };
         if (needsText(query)) {

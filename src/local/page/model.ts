@@ -58,7 +58,8 @@ export function pageIndex(config: Config, index: IndexConfig): PageIndex {
       required: place < key.length || fields.some(({ name }) => index.require.includes(name)),
     };
   });
-  const { name, source, fields, require, rankBy } = index;
+  const { name, source, fields, rankBy } = index;
+  const require = index.require.concat(index.visibleTo ?? []);
   const described = { name, source, fields, require, rankBy, columns, login: loginColumn(index, columns)?.title };
   return { ...described, version: createHash("sha256").update(JSON.stringify(described)).digest("base64url") };
 }

@@ -4,21 +4,26 @@ import { compareBytes } from "../../values/bytes.ts";
 import type { Term } from "../../values/value-type.ts";
 import type { Facet, Total } from "../answer.ts";
 import type { CompiledQuery, FacetRequest } from "../compile/compiled.ts";
+import type { Filter } from "../compile/filter.ts";
 import type { Matches, Search } from "../search.ts";
 import { countByBucket, talliesOf } from "./tally.ts";
 
-/** A facet leaves out its own field's conditions. Those whose field has none share the matches of the total. */
+/**
+ * A facet leaves out its own field's conditions, unless they say what the caller may see. Those that leave out none
+ * share the matches of the total.
+ */
 export async function countAll(
   search: Search,
   { filters, facets, total }: CompiledQuery,
 ): Promise<{ total?: Total; facets?: Record<string, Facet> }> {
-  const shared = facets.filter(({ field }) => !filters.some((filter) => filter.field === field));
+  const keptBy = ({ field }: FacetRequest): Filter[] =>
+    filters.filter((filter) => filter.field !== field || filter.isVisibility);
+  const shared = facets.filter((facet) => keptBy(facet).length === filters.length);
   const needs = shared.map(({ field }) => field);
   const all = total || shared.length > 0 ? await search.matches(filters, needs) : undefined;
   const counted: [string, Facet][] = [];
   for (const facet of facets) {
-    const others = filters.filter(({ field }) => field !== facet.field);
-    const matches = (shared.includes(facet) && all) || (await search.matches(others, [facet.field]));
+    const matches = (shared.includes(facet) && all) || (await search.matches(keptBy(facet), [facet.field]));
     counted.push([facet.field.name, { ...facetOf(facet, matches), exact: matches.exact }]);
   }
   return {

@@ -21,6 +21,7 @@ import { NO_SYNONYMS } from "../text/synonyms.ts";
 import { parseTyped } from "../text/syntax.ts";
 import type { CheckedQuery, FacetRequest, Sort, TextSearch } from "./compiled.ts";
 import { compileFilter } from "./filter.ts";
+import { compileVisibility } from "./visibility.ts";
 
 /** Checks a query against an index, and turns its conditions into tests on terms. */
 export function compile(
@@ -28,17 +29,23 @@ export function compile(
   query: SearchQuery | CountQuery | SuggestQuery,
   clock: number,
 ): CheckedQuery {
-  const { kind, where } = query;
+  const { kind } = query;
+  const where = query.where.filter(({ field }) => field !== index.visibleTo);
   if (where.length > LIMITS.parameters) refuse(`A request takes at most ${LIMITS.parameters} parameters.`);
   for (const { field } of where) requireField(index, field);
   for (const name of index.require) checkRequired(name, where);
+  const visibility = compileVisibility(
+    index,
+    query.where.filter(({ field }) => field === index.visibleTo),
+  );
 
   const asked: Partial<Omit<SearchQuery, "kind"> & Pick<CountQuery, "by">> = query;
   const cursor = asked.cursor === undefined ? undefined : parseCursor(asked.cursor);
   const now = cursor?.now ?? Math.floor(clock);
   const filters = index.fields
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
-    .flatMap((field) => compileFilter(field, conditionsOn(field.name, where), now) ?? []);
+    .flatMap((field) => compileFilter(field, conditionsOn(field.name, where), now) ?? [])
+    .concat(visibility ?? []);
   const words = filters.flatMap(({ clauses }) => clauses.filter(({ operator }) => operator === "contains"));
   if (words.length > LIMITS.words) refuse(`A request takes at most ${LIMITS.words} words in its contains conditions.`);
 

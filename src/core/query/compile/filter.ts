@@ -16,6 +16,8 @@ export interface Filter {
   /** An item that has the field must meet every one. */
   readonly clauses: readonly Clause[];
   readonly acceptsMissing: boolean;
+  /** Set if it says which items the caller may see. No part of the answer may then depend on an item that fails it. */
+  readonly isVisibility?: true;
 }
 
 /** A term meets it if any of its tests accepts the term. A text meets it by any of the operands, and has no tests. */
@@ -82,14 +84,27 @@ export function isMetByScope({ require }: Definition, { field, clauses }: Filter
   return require.includes(field.name) && clauses.every(({ operator }) => operator === "eq");
 }
 
-/** An unusable value meets no condition. `ne` must hold for every value. */
-export function accepts({ field, clauses, acceptsMissing }: Filter, terms: readonly Term[]): boolean {
-  if (terms.length === 0) return acceptsMissing;
-  const meets = (term: Term, { tests }: Clause): boolean =>
-    term !== UNUSABLE && tests.some((test) => test.accepts(term));
-  if (clauses.some((clause) => clause.operator === "ne" && !terms.every((term) => meets(term, clause)))) return false;
+/** An unusable value meets no condition. */
+export function accepts(filter: Filter, terms: readonly Term[]): boolean {
+  if (terms.length === 0) return filter.acceptsMissing;
+  return meetsClauses(filter, terms, (term, clause) => termMeets(term, filter.clauses[clause] as Clause));
+}
+
+function termMeets(term: Term, { tests }: Clause): boolean {
+  return term !== UNUSABLE && tests.some((test) => test.accepts(term));
+}
+
+/** Whether an item with these values, one or more, meets the filter. `meets` takes a clause by its place. */
+export function meetsClauses<Value>(
+  { field, clauses }: Filter,
+  values: readonly Value[],
+  meets: (value: Value, clause: number) => boolean,
+): boolean {
+  // `ne` must hold for every value.
+  if (clauses.some(({ operator }, clause) => operator === "ne" && !values.every((value) => meets(value, clause))))
+    return false;
   // Each condition may be met by another of many values. Of the values in a list of maps, one must meet all.
   return field.many
-    ? clauses.every((clause) => terms.some((term) => meets(term, clause)))
-    : terms.some((term) => clauses.every((clause) => meets(term, clause)));
+    ? clauses.every((_, clause) => values.some((value) => meets(value, clause)))
+    : values.some((value) => clauses.every((_, clause) => meets(value, clause)));
 }

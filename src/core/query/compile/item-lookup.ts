@@ -5,14 +5,16 @@ import { type AttributeValue, type Item, isBlank } from "../../values/attribute.
 import { canonicalNumber } from "../../values/decimal.ts";
 import { parseBase64 } from "../../values/wire.ts";
 import { refuse } from "../limits.ts";
-import { booleanOf } from "../parse/nodes.ts";
-import type { ItemQuery } from "../query.ts";
-import { textOf } from "./filter.ts";
+import { booleanOf, conditionOf } from "../parse/nodes.ts";
+import type { Condition, ItemQuery } from "../query.ts";
+import { type Filter, textOf } from "./filter.ts";
+import { compileVisibility } from "./visibility.ts";
 
 export interface ItemLookup {
   readonly key: Item;
   /** The value that the item must have in each required field. */
   readonly required: readonly { readonly field: Field; readonly value: string }[];
+  readonly visibility?: Filter;
 }
 
 export function compileItemLookup(
@@ -20,8 +22,16 @@ export function compileItemLookup(
   identity: readonly KeyAttribute[],
   { values }: ItemQuery,
 ): ItemLookup {
-  const given = new Map(Object.entries(values).map(([name, value]) => [name, textOf(name, value)]));
   const keyNames = identity.map(({ name }) => name);
+  const { visibleTo } = index;
+  const namesReaders = (name: string): boolean =>
+    visibleTo !== undefined && [visibleTo, `${visibleTo}.eq`].includes(name) && !keyNames.includes(name);
+  const given = new Map<string, string>();
+  const readers: Condition[] = [];
+  for (const [name, value] of Object.entries(values)) {
+    if (namesReaders(name)) readers.push(...(value.L ?? [value]).flatMap((each) => conditionOf(name, "eq", each)));
+    else given.set(name, value.L ? refuse(`Give ${name} only once.`) : textOf(name, value));
+  }
   const known = [...keyNames, "consistent", ...index.require.flatMap((name) => [name, `${name}.eq`])];
   for (const name of given.keys()) {
     if (!known.includes(name))
@@ -41,7 +51,7 @@ export function compileItemLookup(
       return { field, value };
     });
   if (!keyNames.includes("consistent")) booleanOf("consistent", given.get("consistent"));
-  return { key, required };
+  return { key, required, visibility: compileVisibility(index, readers) };
 }
 
 /** A key attribute from its text: digits for a number, and base64 for binary. */

@@ -43,8 +43,11 @@ export function parseSuggest(parameters: Parameters): SuggestQuery {
 
 export function parseItem(parameters: Parameters): ItemQuery {
   checkCount(parameters);
-  for (const [name] of parameters) if (valuesOf(parameters, name).length > 1) refuse(`Give ${name} only once.`);
-  return { kind: "item", values: Object.fromEntries(parameters.map(([name, S]) => [name, { S }])) };
+  const values = parameters.map(([name, S]) => {
+    const all = valuesOf(parameters, name);
+    return [name, all.length > 1 ? { L: all.map((each) => ({ S: each })) } : { S }];
+  });
+  return { kind: "item", values: Object.fromEntries(values) };
 }
 
 function sharedParts(parameters: Parameters, kind: keyof typeof OPTIONS): Omit<CountQuery, "kind" | "by"> {

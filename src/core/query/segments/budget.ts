@@ -2,12 +2,12 @@ import { SakuinError } from "../../errors.ts";
 import type { LoadObserver, Purpose } from "../../segment/loader.ts";
 import { MAX_BATCH_GET } from "../../store/store.ts";
 import type { ReadReport } from "../answer.ts";
-import { type Cost, LEAST_READ, MAX_READ_UNITS } from "../meter.ts";
+import { type Cost, LEAST_READ, MAX_READ_UNITS, MAX_UNITS_PAST_BUDGET } from "../meter.ts";
 
-/** Finding and counting the matches cannot stop half way, so that step may pass `readBudget` by this many units. */
-const MAX_UNITS_PAST_BUDGET = 1000;
 /** The hits of a page may always take this share of `readBudget`, whatever finding them took. */
 const LEAST_SHARE_FOR_HITS = 1 / 4;
+/** The blocks around these hits cost up to three times as much, which must stay within MAX_READ_UNITS. */
+const MAX_UNITS_FOR_VISIBLE_HITS = 1000;
 /** Work is counted in bytes of memory that are filled or passed over. This much takes about a second. */
 const MAX_WORK = 400_000_000;
 
@@ -20,6 +20,7 @@ export class Budget implements LoadObserver {
   readonly #ranges = new Map<string, { -readonly [Name in keyof Range]: Range[Name] }>();
   #units = 0;
   #work = 0;
+  #hidesItems = false;
   #round = { pages: 0, cached: 0 };
 
   /** Pages that come from the cache are added to `billed`, if it is given, as if they had been read. */
@@ -31,6 +32,19 @@ export class Budget implements LoadObserver {
   /** The read units that a page's documents may take. */
   get unitsForHits(): number {
     return Math.max(this.#readBudget - this.#units, LEAST_SHARE_FOR_HITS * this.#readBudget);
+  }
+
+  /**
+   * Blocks hold hidden items too, so what they cost must not show in the answer. From now on, only the limits that keep
+   * a request within a Lambda's means can refuse it.
+   */
+  hideItems(): void {
+    this.#hidesItems = true;
+  }
+
+  /** Where items are hidden: the read units of a page's hits, if each were read by itself. */
+  get unitsForVisibleHits(): number | undefined {
+    return this.#hidesItems ? Math.min(this.#readBudget, MAX_UNITS_FOR_VISIBLE_HITS) : undefined;
   }
 
   get ranges(): Range[] {
@@ -61,7 +75,7 @@ export class Budget implements LoadObserver {
   }
 
   round(): void {
-    const most = Math.min(MAX_READ_UNITS, this.#readBudget + MAX_UNITS_PAST_BUDGET);
+    const most = Math.min(MAX_READ_UNITS, this.#hidesItems ? MAX_READ_UNITS : this.#readBudget + MAX_UNITS_PAST_BUDGET);
     if (this.#units > most) refuse(`needs more than ${most} read units, the most that this index's readBudget allows`);
     const { pages, cached } = this.#round;
     this.#round = { pages: 0, cached: 0 };

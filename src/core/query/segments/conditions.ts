@@ -1,15 +1,12 @@
-import type { Column } from "../../segment/column.ts";
 import type { Later } from "../../segment/loader.ts";
 import type { Segment } from "../../segment/segment.ts";
 import { textLength } from "../../segment/tables.ts";
-import { accepts, type Clause, type Filter } from "../compile/filter.ts";
+import type { Clause, Filter } from "../compile/filter.ts";
 import { spellingsOfCondition } from "../text/spelling.ts";
 import type { Budget } from "./budget.ts";
+import { codesMeeting } from "./column-filter.ts";
 import { findSpelling } from "./find-spelling.ts";
 import { Occurrences } from "./occurrences.ts";
-
-/** What testing one term against one operand takes, in the budget's measure. */
-const TEST_WORK = 100;
 
 /** Asks for the blocks, and gives a 1 for each document of the segment that meets the filter. */
 export function documentsMeeting(segment: Segment, filter: Filter, budget: Budget): Later<Uint8Array> {
@@ -23,27 +20,6 @@ export function documentsMeeting(segment: Segment, filter: Filter, budget: Budge
     for (let doc = 0; doc < codes.length; doc++) flags[doc] = met[codes[doc] as number] as number;
     return flags;
   };
-}
-
-/** Terms are in order, so where the tests are plain intervals, one term stands for all between two of their bounds. */
-function codesMeeting(column: Column, filter: Filter, budget: Budget): Uint8Array {
-  const tests = filter.clauses.flatMap((clause) => clause.tests);
-  const met = new Uint8Array(column.codeCount);
-  const verdict = (code: number): number => {
-    const terms = column.termsOf(code);
-    budget.work(TEST_WORK * (1 + terms.length * tests.length));
-    return Number(accepts(filter, terms));
-  };
-  const firstList = column.terms.length + 1;
-  const bounds = tests.every(({ exact }) => exact)
-    ? tests
-        .flatMap(({ intervals }) => intervals.flatMap(({ from, to }) => [from, to]))
-        .map((key) => column.firstCodeFrom(key))
-    : column.terms.map((_, place) => place + 1);
-  const starts = [...new Set([0, 1, ...bounds, firstList])].sort((a, b) => a - b);
-  for (const [place, start] of starts.slice(0, -1).entries()) met.fill(verdict(start), start, starts[place + 1]);
-  for (let code = firstList; code < met.length; code++) met[code] = verdict(code);
-  return met;
 }
 
 /** Each clause may be met by another of the field's texts. */

@@ -27,6 +27,7 @@ import type { DocSet, Snapshot } from "./snapshot.ts";
 import { TextMatch, type WordMatches } from "./text-match.ts";
 import { type TieBreaker, tiesById, tiesByText } from "./ties.ts";
 import { documentsAfter, firstDocuments, type Order, type Ranked } from "./top.ts";
+import { visiblePart } from "./visible.ts";
 
 const RELATED_ITEMS = 10;
 
@@ -57,7 +58,7 @@ export class SegmentSearch implements Search {
     options: SegmentSearchOptions,
   ): Promise<SegmentSearch> {
     if (query.cursor && !query.cursor.after) refuseCursor("is from before this index was upgraded");
-    const search = new SegmentSearch(snapshot, definition, query, options);
+    const search = new SegmentSearch(visiblePart(snapshot, query.filters), definition, query, options);
     await snapshot.loader.load();
     const text = search.#text;
     if (!text) return search;
@@ -74,7 +75,7 @@ export class SegmentSearch implements Search {
     this.#definition = definition;
     this.#query = query;
     this.#options = options;
-    for (const filter of filters.filter((each) => !isMetByScope(definition, each))) {
+    for (const filter of filters.filter((each) => !each.isVisibility && !isMetByScope(definition, each))) {
       const wanted = segments.map((segment) => documentsMeeting(segment, filter, budget));
       let met: DocSet | undefined;
       this.#conditions.set(filter, () => (met ??= wanted.map((later) => later())));

@@ -6,6 +6,7 @@ import { listsSeveral, MISSING, PRESENT, valueKeys } from "../../format/sorted/l
 import { termsOf } from "../../format/terms.ts";
 import { EVERYTHING, type Interval, intersect, startingWith, under, unite } from "../../values/interval.ts";
 import type { Clause, Filter } from "../compile/filter.ts";
+import { visibilityOf } from "../compile/visibility.ts";
 import type { Range } from "./range.ts";
 import { isCount, type Selection } from "./selection.ts";
 
@@ -15,7 +16,7 @@ const MAX_MERGED_PARTITIONS = 64;
 export interface ChosenRanges {
   /** Every range worth reading. */
   readonly all: readonly Range[];
-  /** Those that can be read in order and filtered to give the page. Never empty. */
+  /** Those that can be read in order and filtered to give the page. Empty only under `visibleTo`. */
   readonly walks: readonly Range[];
   /** Whether the last range is a whole list, there only in case the others turn out dear. */
   readonly fallback?: boolean;
@@ -47,6 +48,13 @@ export function chooseRanges(layout: Layout, scope: Scope, selection: Selection)
     return { ...sortedList(field), prefixes: valueKeys(field, terms), intervals, descending };
   };
   const orderOf = (range: Range): string | undefined => (range.prefixes[0] ? range.field.orderBy : range.field.name);
+
+  // Every other list has hidden items, and reading them would decide where the budget ends a page.
+  const visibility = visibilityOf(filters);
+  if (visibility) {
+    const list = narrowestList(visibility);
+    return { all: [list], walks: !sort || orderOf(list) === sort.field.name ? [list] : [] };
+  }
 
   const narrowed = filters.toSorted((a, b) => Number(hasEq(b)) - Number(hasEq(a))).map(narrowestList);
   // A field's own list adds nothing to a keyword's list in that field's order.

@@ -5,20 +5,10 @@ import { Evaluator } from "./evaluator.ts";
 import { Gather } from "./gather.ts";
 import { type Range, rangeName } from "./range.ts";
 import type { Reads } from "./reads.ts";
-import type { Hit, Selection } from "./selection.ts";
+import type { Outcome, Selection } from "./selection.ts";
+import { sortInMemory } from "./sort-in-memory.ts";
 import { nextSteps, type Step } from "./steps.ts";
 import { Walk } from "./walk.ts";
-
-export interface Outcome {
-  readonly hits: readonly Hit[];
-  /** The range in whose order the hits are. */
-  readonly order: Range;
-  /** Where to go on from; undefined if there are no more matches, or if the budget allowed no step at all. */
-  readonly position?: Hit["position"];
-  /** Whether the budget ended the page. */
-  readonly stopped: boolean;
-  readonly answeredBy: "walk" | "gather";
-}
 
 /**
  * No statistics say which plan is best, so all are tried together: the one with the lowest forecast takes the next
@@ -27,6 +17,7 @@ export interface Outcome {
 export async function findHits(reads: Reads, selection: Selection, mustAdvance = true): Promise<Outcome> {
   const { allowance } = reads;
   const ranges = chooseRanges(reads.layout, reads.scope, selection);
+  if (selection.sort && ranges.walks.length === 0) return sortInMemory(reads, selection, selection.sort, ranges.all);
   const walked = walksAllowed(selection, ranges);
   const readerOf = (range: Range): ReturnType<Reads["reader"]> =>
     reads.reader(range, walked.includes(range) ? selection.after?.position : undefined);

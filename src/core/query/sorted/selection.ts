@@ -28,6 +28,17 @@ export interface Hit {
   readonly view: View;
 }
 
+export interface Outcome {
+  readonly hits: readonly Hit[];
+  /** The range in whose order the hits are. */
+  readonly order: Range;
+  /** Where to go on from; undefined if there are no more matches, or if the budget allowed no step at all. */
+  readonly position?: Hit["position"];
+  /** Whether the budget ended the page. */
+  readonly stopped: boolean;
+  readonly answeredBy: "walk" | "gather";
+}
+
 export function isCount({ limit }: Selection): boolean {
   return limit === Number.POSITIVE_INFINITY;
 }

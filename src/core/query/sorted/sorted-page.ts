@@ -5,10 +5,10 @@ import { startingWith } from "../../values/interval.ts";
 import type { Sort } from "../compile/compiled.ts";
 import type { SortedPlace } from "../cursor.ts";
 import { sortedRange } from "./choose-ranges.ts";
-import { findHits, type Outcome } from "./planner.ts";
+import { findHits } from "./planner.ts";
 import { comparePositions, positionOf, rangeName } from "./range.ts";
 import type { Reads } from "./reads.ts";
-import type { Hit, Selection } from "./selection.ts";
+import type { Hit, Outcome, Selection } from "./selection.ts";
 
 // A list has the order of one field. With more sort keys, the items that share a value of the first form a group. Groups
 // that a page holds whole are sorted in memory. The group at its end may be any size, so it becomes a selection of its

@@ -1,0 +1,37 @@
+import { type Column, NO_VALUE } from "../../segment/column.ts";
+import { type Clause, type Filter, meetsClauses } from "../compile/filter.ts";
+import type { Budget } from "./budget.ts";
+
+// In the budget's measure: testing one term or finding one bound, and looking at one list of terms.
+const TEST_WORK = 100;
+const LIST_WORK = 20;
+
+/** A 1 for each code of the column whose terms meet the filter. */
+export function codesMeeting(column: Column, filter: Filter, budget: Budget): Uint8Array {
+  const { terms, lists } = column;
+  budget.work(filter.clauses.length * (2 * terms.length + LIST_WORK * lists.length));
+  const byClause = filter.clauses.map((clause) => termsMeeting(column, clause, budget));
+  const met = new Uint8Array(column.codeCount).fill(1);
+  met[NO_VALUE] = Number(filter.acceptsMissing);
+  for (const flags of byClause) {
+    for (let code = 1; code < flags.length; code++) (met[code] as number) &= flags[code] as number;
+  }
+  const meets = (code: number, clause: number): boolean => byClause[clause]?.[code] === 1;
+  for (const [place, list] of lists.entries())
+    met[terms.length + 1 + place] = Number(meetsClauses(filter, list, meets));
+  return met;
+}
+
+/** By term code. Terms are in order, so those that an exact test accepts need no look. Code 0, unusable, meets nothing. */
+function termsMeeting(column: Column, { tests }: Clause, budget: Budget): Uint8Array {
+  const flags = new Uint8Array(column.terms.length + 1);
+  for (const { intervals, exact, accepts } of tests) {
+    for (const { from, to } of intervals) {
+      const [first, end] = [column.firstCodeFrom(from), column.firstCodeFrom(to)];
+      budget.work(TEST_WORK * (exact ? 2 : 2 + end - first));
+      if (exact) flags.fill(1, first, end);
+      else for (let code = first; code < end; code++) if (accepts(column.termOf(code))) flags[code] = 1;
+    }
+  }
+  return flags;
+}
