@@ -4,10 +4,10 @@ import { quote } from "../core/errors.ts";
 import { textOf } from "../core/query/compile/filter.ts";
 import { keyValue } from "../core/query/compile/item-lookup.ts";
 import { refuse } from "../core/query/limits.ts";
-import { conditionOf, facetKeyOf, sortKeysOf, textQueryOf } from "../core/query/parse/nodes.ts";
-import type { Condition, CountQuery, ItemQuery, SearchQuery, SuggestQuery } from "../core/query/query.ts";
+import { conditionsOfField, expressionOf, isLogical, membersOf } from "../core/query/parse/expression.ts";
+import { facetKeyOf, sortKeysOf, textQueryOf } from "../core/query/parse/nodes.ts";
+import type { CountQuery, ItemQuery, SearchQuery, SuggestQuery } from "../core/query/query.ts";
 import type { AttributeValue, Item } from "../core/values/attribute.ts";
-import { isObject } from "../core/values/wire.ts";
 import { InexactNumber } from "./inexact-number.ts";
 import type { CountRequest, IndexTypes, SearchRequest, SuggestRequest } from "./types.ts";
 
@@ -47,12 +47,12 @@ export function toCountQuery({
 }: CountRequest<IndexTypes>): CountQuery {
   refuseUnknown(rest);
   const text = textQueryOf(typedText(q), listOf(fields), match);
-  return { kind: "count", where: conditionsOf(where), text, by: by || undefined, consistent };
+  return { kind: "count", ...conditionsOf(where), text, by: by || undefined, consistent };
 }
 
 export function toSuggestQuery({ where, q, limit, consistent, ...rest }: SuggestRequest<IndexTypes>): SuggestQuery {
   refuseUnknown(rest);
-  return { kind: "suggest", where: conditionsOf(where), q: typedText(q), limit: limit ?? undefined, consistent };
+  return { kind: "suggest", ...conditionsOf(where), q: typedText(q), limit: limit ?? undefined, consistent };
 }
 
 export function toItemQuery(key: object, consistent?: boolean): ItemQuery {
@@ -77,24 +77,16 @@ function listOf<T>(value: T | readonly T[] | undefined): T[] {
   return [value ?? []].flat().filter((each) => each !== "") as T[];
 }
 
-function conditionsOf(where: unknown): Condition[] {
-  return membersOf(where, "where").flatMap(([field, conditions]) =>
-    membersOf(conditions, `where.${field}`).flatMap(([condition, value]) => {
-      const name = `${field}.${condition}`;
-      const operands: unknown[] = Array.isArray(value) ? value : [value];
-      // To ignore "any of nothing" would turn it into "anything".
-      if (operands.length === 0 && condition === "eq") refuse(`${name} is an empty list, which nothing can match.`);
-      return operands.flatMap((operand) => conditionOf(field, condition, operandOf(name, operand)));
-    }),
-  );
-}
-
-/** The members that have a value. */
-function membersOf(object: unknown, name: string): [string, unknown][] {
-  if (object === undefined) return [];
-  if (!isObject(object) || object instanceof Date)
-    refuse(`${name} must be an object, as in where: { price: { lt: 150 } }.`);
-  return Object.entries(object).filter(([, value]) => value !== undefined && value !== null);
+/** Fields at the top are plain conditions. OR, AND and NOT are what a URL has in `where`. */
+function conditionsOf(where: unknown): Pick<CountQuery, "where" | "expression"> {
+  const members = membersOf(where, "where");
+  const logical = members.filter(([name, value]) => isLogical(name, value));
+  return {
+    where: members.flatMap(([name, value]) =>
+      isLogical(name, value) ? [] : conditionsOfField(name, value, operandOf),
+    ),
+    expression: logical.length > 0 ? expressionOf(Object.fromEntries(logical), operandOf) : undefined,
+  };
 }
 
 function operandOf(name: string, value: unknown): AttributeValue {

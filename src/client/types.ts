@@ -4,6 +4,8 @@ import type { Cost } from "../core/query/meter.ts";
 /** What `sakuin types` writes for each index. */
 export interface IndexTypes {
   readonly where: object;
+  /** The fields that OR, AND and NOT may name. */
+  readonly optional?: string;
   readonly sort: string;
   readonly by: string;
   /** The text fields. */
@@ -58,10 +60,20 @@ export interface Conditions {
   readonly readers: { readonly eq: OneOrMore<Keyword> };
 }
 
+/** Missing and unusable values are unknown under NOT, as in SQL. */
+export interface Logic<Fields> {
+  readonly OR?: readonly (Fields & Logic<Fields>)[];
+  readonly AND?: readonly (Fields & Logic<Fields>)[];
+  readonly NOT?: Fields & Logic<Fields>;
+}
+
+type AllConditions<Index extends IndexTypes> = Index["where"] &
+  Omit<Logic<Pick<Index["where"], Index["optional"] & keyof Index["where"]>>, keyof Index["where"]>;
+
 /** `where` may be left out only if the index requires nothing. */
 type Where<Index extends IndexTypes> = object extends Index["where"]
-  ? { readonly where?: Index["where"] }
-  : { readonly where: Index["where"] };
+  ? { readonly where?: AllConditions<Index> }
+  : { readonly where: AllConditions<Index> };
 
 export interface Consistency {
   /** Read the index consistently, at twice the units, so that a `refresh` before it shows. */

@@ -59,6 +59,7 @@ function indexTypes(config: Config, index: IndexConfig): string {
   });
   return block([
     member("where", block(conditions)),
+    member("optional", names(index.fields.filter((field) => !isRequired(field) && !isReaders(field)))),
     member("sort", names(index.fields.filter(({ many }) => !many))),
     member("by", names(index.fields.filter(({ type }) => type === "keyword"))),
     member("in", names(index.fields.filter(({ type }) => type === "text"))),

@@ -47,6 +47,10 @@ const SEARCH_EXTRAS = {
   reasons: listOf({ type: "object" }),
 };
 const CONSISTENT = parameter("consistent", BOOLEAN);
+const WHERE = parameter("where", {
+  ...STRING,
+  description: 'JSON with OR, AND and NOT: {"OR":[{"price":{"lt":150}},{"NOT":{"category":{"eq":"gift"}}}]}.',
+});
 const Q = { ...STRING, maxLength: LIMITS.searchCharacters };
 const PAGE_PARAMETERS = [parameter("cursor", STRING), parameter("explain", BOOLEAN), CONSISTENT];
 const SIGV4 = {
@@ -102,6 +106,7 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
     ...index.fields
       .filter(({ name }) => !index.require.includes(name) && name !== index.visibleTo)
       .flatMap(conditionParameters),
+    WHERE,
   ];
   const sorts = index.fields.flatMap(({ name, many }) => (many ? [] : [name, `-${name}`]));
   const keywords = index.fields.flatMap(({ name, type }) => (type === "keyword" ? name : []));

@@ -16,6 +16,9 @@ export const LIMITS = {
   suggestions: 100,
   sortKeys: 3,
   bands: 50,
+  /** Of `where`: how deep OR, AND and NOT may be nested, and its values in all. */
+  whereLevels: 8,
+  whereValues: 1000,
   /** Values of the `visibleTo` field in one request. */
   readers: 1000,
 } as const;

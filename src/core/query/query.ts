@@ -40,6 +40,8 @@ export interface ItemQuery {
 interface Filtered {
   /** All must hold, except that several `eq` on one field mean "any of". */
   readonly where: readonly Condition[];
+  /** Must hold too. Unlike a plain condition, no facet ignores it. */
+  readonly expression?: Expression;
   readonly consistent?: boolean;
 }
 
@@ -60,6 +62,11 @@ export interface TextQuery {
 export type Condition =
   | { readonly kind: "compare"; readonly field: string; readonly operator: Operator; readonly operand: AttributeValue }
   | { readonly kind: "exists" | "orMissing"; readonly field: string; readonly value: boolean };
+
+export type Expression =
+  | { readonly kind: "and" | "or"; readonly members: readonly Expression[] }
+  | { readonly kind: "not"; readonly member: Expression }
+  | { readonly kind: "field"; readonly field: string; readonly conditions: readonly Condition[] };
 
 export interface SortKey {
   readonly field: string;

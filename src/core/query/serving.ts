@@ -7,6 +7,7 @@ import { type Scope, scopeOf } from "../format/keys.ts";
 import { hasSegments } from "../format/layout.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { CheckedQuery, CompiledQuery, TextSearch } from "./compile/compiled.ts";
+import { mapFilters } from "./compile/predicate.ts";
 import { visibilityOf } from "./compile/visibility.ts";
 import { openCursor } from "./cursor.ts";
 import type { Declaration } from "./declaration.ts";
@@ -74,6 +75,7 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
     text: query.text && bindText(lease, query.text),
     cursor: query.cursor && openCursor(lease.generation, query.cursor, query.identity),
     filters: query.filters.map(bind),
+    predicate: query.predicate && mapFilters(query.predicate, bind),
     sort: query.sort.map(bind),
     facets: query.facets.map(bind),
     by: query.by && requireBuilt(lease, query.by),

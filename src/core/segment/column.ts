@@ -8,7 +8,7 @@ import { BlockReader, BlockWriter, type Codec } from "./encoding.ts";
 /** The code of a document that lacks the field. */
 export const NO_VALUE = 0;
 /** Stands for UNUSABLE in a list of codes. */
-const UNUSABLE_CODE = 0;
+export const UNUSABLE_CODE = 0;
 
 type Stored = [size: number, terms: readonly Term[], lists: readonly (readonly number[])[]];
 

@@ -21,6 +21,7 @@ import { NO_SYNONYMS } from "../text/synonyms.ts";
 import { parseTyped } from "../text/syntax.ts";
 import type { CheckedQuery, FacetRequest, Sort, TextSearch } from "./compiled.ts";
 import { compileFilter } from "./filter.ts";
+import { compilePredicate, leavesOf } from "./predicate.ts";
 import { compileVisibility } from "./visibility.ts";
 
 /** Checks a query against an index, and turns its conditions into tests on terms. */
@@ -46,7 +47,11 @@ export function compile(
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((field) => compileFilter(field, conditionsOn(field.name, where), now) ?? [])
     .concat(visibility ?? []);
-  const words = filters.flatMap(({ clauses }) => clauses.filter(({ operator }) => operator === "contains"));
+  const predicate =
+    query.expression && compilePredicate(index, query.expression, (name) => requireField(index, name), now);
+  const words = [...filters, ...leavesOf(predicate).map(({ filter }) => filter)].flatMap(({ clauses }) =>
+    clauses.filter(({ operator }) => operator === "contains"),
+  );
   if (words.length > LIMITS.words) refuse(`A request takes at most ${LIMITS.words} words in its contains conditions.`);
 
   const text = compileText(index, kind === "suggest" ? suggestionText(index, query.q) : query.text, kind);
@@ -61,7 +66,15 @@ export function compile(
   ]);
   // A change of synonyms or `rankBy` builds nothing, but gives another order.
   const ranking = text ? [asked.text, index.rankBy, index.synonyms, text.fields.map(({ name }) => name)] : index.rankBy;
-  const identity = JSON.stringify([index.name, kind, conditions, asked.sort ?? [], asked.by, ranking]);
+  const identity = JSON.stringify([
+    index.name,
+    kind,
+    conditions,
+    asked.sort ?? [],
+    asked.by,
+    ranking,
+    ...(predicate ? [query.expression] : []),
+  ]);
 
   const [usual, most] =
     kind === "suggest" ? [DEFAULT_SUGGESTIONS, LIMITS.suggestions] : [DEFAULT_LIMIT, LIMITS.pageItems];
@@ -71,6 +84,7 @@ export function compile(
   const page = wholeNumber(`With limit=${limit}, page`, asked.page ?? 1, lastPage, " Go further with cursor.");
   return {
     filters,
+    predicate,
     text,
     sort,
     rankBy,

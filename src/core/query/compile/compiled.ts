@@ -4,10 +4,13 @@ import type { Cursor, SealedCursor } from "../cursor.ts";
 import type { QueryWords } from "../text/query-words.ts";
 import type { Synonyms } from "../text/synonyms.ts";
 import type { Filter } from "./filter.ts";
+import type { Predicate } from "./predicate.ts";
 
 /** A query that has been checked against an index. Both kinds of index answer it. */
 export interface CompiledQuery {
   readonly filters: readonly Filter[];
+  /** From `where`. Every match meets it, whichever filters are left out. */
+  readonly predicate?: Predicate;
   readonly text?: TextSearch;
   readonly sort: readonly Sort[];
   readonly rankBy?: Sort;

@@ -90,6 +90,37 @@ export function accepts(filter: Filter, terms: readonly Term[]): boolean {
   return meetsClauses(filter, terms, (term, clause) => termMeets(term, filter.clauses[clause] as Clause));
 }
 
+/** Whether the filter is false of an item, and not just unknown. */
+export function rejects(filter: Filter, terms: readonly Term[]): boolean {
+  if (terms.length === 0) return rejectsMissing(filter);
+  const meets = (term: Term, clause: number): boolean => termMeets(term, filter.clauses[clause] as Clause);
+  return failsClauses(filter, terms, UNUSABLE, meets);
+}
+
+/** Any comparison with a missing value is unknown. */
+export function rejectsMissing({ clauses, acceptsMissing }: Filter): boolean {
+  return !acceptsMissing && clauses.some((clause) => isExists(clause, true));
+}
+
+export function isExists({ operator, operands }: Clause, wanted: boolean): boolean {
+  return operator === "exists" && operands[0] === `${wanted}`;
+}
+
+/** The reverse of `meetsClauses`: whether these values fail the filter, whatever an unusable one among them may be. */
+export function failsClauses<Value>(
+  filter: Filter,
+  values: readonly Value[],
+  unusable: Value,
+  meets: (value: Value, clause: number) => boolean,
+): boolean {
+  if (!values.includes(unusable)) return !meetsClauses(filter, values, meets);
+  return filter.clauses.some(
+    (clause, place) =>
+      (clause.operator === "ne" || isExists(clause, false)) &&
+      values.some((value) => value !== unusable && !meets(value, place)),
+  );
+}
+
 function termMeets(term: Term, { tests }: Clause): boolean {
   return term !== UNUSABLE && tests.some((test) => test.accepts(term));
 }

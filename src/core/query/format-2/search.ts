@@ -1,6 +1,7 @@
 import type { Lease } from "../../catalog/lease.ts";
 import type { Scope } from "../../format/keys.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
+import { leavesOf } from "../compile/predicate.ts";
 import { type Interpretation, refuseCursor } from "../cursor.ts";
 import type { Query } from "../query.ts";
 import type { Search } from "../search.ts";
@@ -25,8 +26,9 @@ export interface Format2Request {
   newReads(): Reads;
 }
 
-export function needsText({ text, filters }: CompiledQuery): boolean {
-  return text !== undefined || filters.some(({ field }) => field.type === "text");
+export function needsText({ text, filters, predicate }: CompiledQuery): boolean {
+  const all = [...filters, ...leavesOf(predicate).map(({ filter }) => filter)];
+  return text !== undefined || all.some(({ field }) => field.type === "text");
 }
 
 /** Reads a small scope whole; of a large one, the items that have one of the words; and failing that, a part of a list. */

@@ -22,7 +22,7 @@ export async function walkList(
   const firstText = definition.fields.find(({ type }) => type === "text");
   const order: Sort | undefined = query.rankBy ?? (firstText && { field: firstText, descending: false });
   const sort = query.sort.length === 0 && order ? [order] : query.sort;
-  const list = sortedSearch(reads, { ...query, filters, sort });
+  const list = sortedSearch(reads, { ...query, filters, predicate: undefined, sort });
   const { stretch, items } = await readStretch(list, reader, reader.limits.walkedItems);
   const idOf = (hit: Hit): string => idOfHit(definition, hit);
   const { search } = await searchAmong(reads.lease, items, { ...query, cursor: undefined }, options);

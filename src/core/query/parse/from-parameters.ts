@@ -1,16 +1,17 @@
 import { quote } from "../../errors.ts";
 import { LIMITS, refuse } from "../limits.ts";
-import type { Condition, CountQuery, ItemQuery, SearchQuery, SuggestQuery } from "../query.ts";
+import type { Condition, CountQuery, Expression, ItemQuery, SearchQuery, SuggestQuery } from "../query.ts";
+import { parseWhere } from "./expression.ts";
 import { booleanOf, conditionOf, facetKeyOf, sortKeysOf, textQueryOf } from "./nodes.ts";
 import { filledValues, type Parameters, singleValue, valuesOf } from "./parameters.ts";
 
 // Builds a query from name=value pairs, which a URL and a command line both hold.
 
-const SHARED = ["q", "in", "match", "cursor", "explain", "consistent"];
+const SHARED = ["q", "where", "in", "match", "cursor", "explain", "consistent"];
 const OPTIONS = {
   search: [...SHARED, "sort", "limit", "page", "total", "facets", "highlight"],
   count: [...SHARED, "by"],
-  suggest: ["q", "limit", "consistent"],
+  suggest: ["q", "where", "limit", "consistent"],
 };
 
 export function parseSearch(parameters: Parameters): SearchQuery {
@@ -35,6 +36,7 @@ export function parseSuggest(parameters: Parameters): SuggestQuery {
   return {
     kind: "suggest",
     where: conditionsIn(parameters, "suggest"),
+    expression: expressionIn(parameters),
     q: singleValue(parameters, "q") ?? "",
     limit: wholeNumber(parameters, "limit"),
     consistent: flag(parameters, "consistent"),
@@ -53,6 +55,7 @@ export function parseItem(parameters: Parameters): ItemQuery {
 function sharedParts(parameters: Parameters, kind: keyof typeof OPTIONS): Omit<CountQuery, "kind" | "by"> {
   return {
     where: conditionsIn(parameters, kind),
+    expression: expressionIn(parameters),
     text: textQueryOf(singleValue(parameters, "q"), filledValues(parameters, "in"), singleValue(parameters, "match")),
     cursor: singleValue(parameters, "cursor"),
     explain: flag(parameters, "explain"),
@@ -70,6 +73,11 @@ function conditionsIn(parameters: Parameters, kind: keyof typeof OPTIONS): Condi
       `Unknown parameter ${quote(name)}. A ${kind} takes field.condition=value, and ${OPTIONS[kind].join(", ")}.`,
     );
   });
+}
+
+function expressionIn(parameters: Parameters): Expression | undefined {
+  const json = singleValue(parameters, "where");
+  return json === undefined ? undefined : parseWhere(json);
 }
 
 function checkCount(parameters: Parameters): void {

@@ -1,28 +1,31 @@
-import { type Column, NO_VALUE } from "../../segment/column.ts";
-import { type Clause, type Filter, meetsClauses } from "../compile/filter.ts";
+import { type Column, NO_VALUE, UNUSABLE_CODE } from "../../segment/column.ts";
+import { type Clause, type Filter, failsClauses, meetsClauses, rejectsMissing } from "../compile/filter.ts";
 import type { Budget } from "./budget.ts";
 
 // In the budget's measure: testing one term or finding one bound, and looking at one list of terms.
 const TEST_WORK = 100;
 const LIST_WORK = 20;
 
-/** A 1 for each code of the column whose terms meet the filter. */
-export function codesMeeting(column: Column, filter: Filter, budget: Budget): Uint8Array {
+/** A 1 for each code of the column whose terms meet the filter, or are rejected by it if it is `negated`. */
+export function codesMeeting(column: Column, filter: Filter, budget: Budget, negated: boolean): Uint8Array {
   const { terms, lists } = column;
   budget.work(filter.clauses.length * (2 * terms.length + LIST_WORK * lists.length));
   const byClause = filter.clauses.map((clause) => termsMeeting(column, clause, budget));
   const met = new Uint8Array(column.codeCount).fill(1);
-  met[NO_VALUE] = Number(filter.acceptsMissing);
+  met[NO_VALUE] = Number(negated ? rejectsMissing(filter) : filter.acceptsMissing);
   for (const flags of byClause) {
     for (let code = 1; code < flags.length; code++) (met[code] as number) &= flags[code] as number;
   }
+  if (negated) for (let code = 1; code <= terms.length; code++) (met[code] as number) ^= 1;
   const meets = (code: number, clause: number): boolean => byClause[clause]?.[code] === 1;
   for (const [place, list] of lists.entries())
-    met[terms.length + 1 + place] = Number(meetsClauses(filter, list, meets));
+    met[terms.length + 1 + place] = Number(
+      negated ? failsClauses(filter, list, UNUSABLE_CODE, meets) : meetsClauses(filter, list, meets),
+    );
   return met;
 }
 
-/** By term code. Terms are in order, so those that an exact test accepts need no look. Code 0, unusable, meets nothing. */
+/** By term code. Terms are in order, so those that an exact test accepts need no look. UNUSABLE_CODE meets nothing. */
 function termsMeeting(column: Column, { tests }: Clause, budget: Budget): Uint8Array {
   const flags = new Uint8Array(column.terms.length + 1);
   for (const { intervals, exact, accepts } of tests) {

@@ -7,11 +7,12 @@ import { textLength } from "../../segment/tables.ts";
 import type { Plan } from "../answer.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
 import { type Filter, isMetByScope } from "../compile/filter.ts";
+import { leavesOf, type Predicate } from "../compile/predicate.ts";
 import { type Interpretation, refuseCursor } from "../cursor.ts";
 import type { Query } from "../query.ts";
 import type { Hit, Matches, Page, Progress, Search } from "../search.ts";
 import { markContains, markPositions } from "../text/highlight.ts";
-import { documentsMeeting } from "./conditions.ts";
+import { documentsMeeting, documentsSatisfying } from "./conditions.ts";
 import { type DocLists, difference, intersection, lengthOf, listsOf, sizeOf } from "./doc-sets.ts";
 import { ENOUGH_HITS } from "./interpret.ts";
 import {
@@ -44,7 +45,7 @@ export class SegmentSearch implements Search {
   readonly #definition: Definition;
   readonly #query: CompiledQuery;
   readonly #options: SegmentSearchOptions;
-  readonly #conditions = new Map<Filter, Later<DocSet>>();
+  readonly #conditions = new Map<Filter | Predicate, Later<DocSet>>();
   readonly #text: TextMatch | undefined;
   readonly #fieldRules: Record<"sort" | "rankBy", Rule[]>;
   readonly #ties: TieBreaker;
@@ -80,6 +81,12 @@ export class SegmentSearch implements Search {
       let met: DocSet | undefined;
       this.#conditions.set(filter, () => (met ??= wanted.map((later) => later())));
     }
+    const { predicate } = query;
+    if (predicate) {
+      const wanted = segments.map((segment) => documentsSatisfying(segment, predicate, budget));
+      let met: DocSet | undefined;
+      this.#conditions.set(predicate, () => (met ??= wanted.map((later) => later())));
+    }
     for (const field of [...facets.map((facet) => facet.field), ...(by ? [by] : [])]) {
       for (const segment of segments) segment.column(field);
     }
@@ -91,7 +98,7 @@ export class SegmentSearch implements Search {
 
   /** How many items have the words of `q`, whatever the conditions. */
   get wordHits(): number {
-    return sizeOf(this.#documents([]));
+    return sizeOf(this.#words?.documents ?? this.#snapshot.live());
   }
 
   async page(limit: number): Promise<Page> {
@@ -162,7 +169,9 @@ export class SegmentSearch implements Search {
   }
 
   #meeting(documents: DocSet, filters: readonly Filter[]): DocSet {
-    const met = filters.flatMap((filter) => this.#conditions.get(filter) ?? []).map((later) => later());
+    const met = [...filters, this.#query.predicate]
+      .flatMap((each) => (each && this.#conditions.get(each)) ?? [])
+      .map((later) => later());
     this.#snapshot.budget.work((met.length + 4) * documents.reduce((sum, { length }) => sum + length, 0));
     return intersection(documents, met);
   }
@@ -185,7 +194,9 @@ export class SegmentSearch implements Search {
         ...(text?.fields ?? [])
           .filter(wanted)
           .flatMap((field) => markPositions(definition, document, field, words?.positions(place, doc, field) ?? [])),
-        ...filters.filter(({ field }) => wanted(field)).flatMap((filter) => markContains(definition, document, filter)),
+        ...[...filters, ...leavesOf(this.#query.predicate).flatMap(({ filter, negated }) => (negated ? [] : filter))]
+          .filter(({ field }) => wanted(field))
+          .flatMap((filter) => markContains(definition, document, filter)),
       ],
     };
   }

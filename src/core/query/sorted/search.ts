@@ -4,19 +4,20 @@ import type { Plan } from "../answer.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
 import { refuseCursor } from "../cursor.ts";
 import type { Matches, Progress, Search } from "../search.ts";
+import { conditionsOf } from "./conditions.ts";
 import { findHits } from "./planner.ts";
 import type { Reads } from "./reads.ts";
 import type { Hit, Selection } from "./selection.ts";
 import { findPage } from "./sorted-page.ts";
 
 /** A search of a sorted index. */
-export function sortedSearch(reads: Reads, { filters, sort, cursor }: CompiledQuery): Search {
+export function sortedSearch(reads: Reads, { filters, predicate, sort, cursor }: CompiledQuery): Search {
   if (cursor && !cursor.sorted) refuseCursor("is from before this index was upgraded");
   let found: Pick<Plan, "answeredBy" | "order"> = { answeredBy: "walk", order: "" };
   const find = async (limit: number, needs: Selection["needs"]): Promise<Progress & { hits: readonly Hit[] }> => {
     const { hits, next, stopped, answeredBy, order } = await findPage(
       reads,
-      { filters, limit, needs },
+      { ...conditionsOf(filters, predicate), limit, needs },
       sort,
       cursor?.sorted,
     );
@@ -35,7 +36,7 @@ export function sortedSearch(reads: Reads, { filters, sort, cursor }: CompiledQu
     async matches(others, needs) {
       const { hits, stopped } = await findHits(
         reads,
-        { filters: others, needs, limit: Number.POSITIVE_INFINITY },
+        { ...conditionsOf(others, predicate), needs, limit: Number.POSITIVE_INFINITY },
         false,
       );
       return matchesOf(hits, !stopped);

@@ -1,0 +1,88 @@
+import { quote } from "../../errors.ts";
+import type { AttributeValue } from "../../values/attribute.ts";
+import { canonicalNumber } from "../../values/decimal.ts";
+import { OPERATORS } from "../../values/value-type.ts";
+import { isObject } from "../../values/wire.ts";
+import { LIMITS, refuse } from "../limits.ts";
+import type { Condition, Expression } from "../query.ts";
+import { conditionOf } from "./nodes.ts";
+
+// `where` has one shape in the typed client and, as JSON, in a URL: { OR: [{ price: { lt: 150 } }, { NOT: { … } }] }.
+
+/** Takes the name of a condition, for messages, and its value. */
+export type OperandOf = (name: string, value: unknown) => AttributeValue;
+
+const CONDITION_NAMES: readonly string[] = [...OPERATORS, "exists", "orMissing"];
+const STRING_OR_NUMBER = /"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g;
+
+export function parseWhere(json: string): Expression {
+  if (json.length > LIMITS.queryStringCharacters) refuse(`where is over ${LIMITS.queryStringCharacters} characters.`);
+  try {
+    JSON.parse(json);
+  } catch {
+    refuse(`where must be JSON, as in {"OR":[{"price":{"lt":150}},{"sale":{"eq":true}}]}, not ${quote(json)}.`);
+  }
+  // Numbers are read as strings, because a double would round one of 38 digits.
+  const exact = json.replace(STRING_OR_NUMBER, (token, number?: string) =>
+    number === undefined ? token : `"${canonicalNumber(number) ?? number}"`,
+  );
+  return expressionOf(JSON.parse(exact), (name, value) =>
+    typeof value === "string" || typeof value === "boolean"
+      ? { S: `${value}` }
+      : refuse(`${name} must be a string, number or boolean.`),
+  );
+}
+
+export function expressionOf(where: unknown, operandOf: OperandOf): Expression {
+  let values = 0;
+  const count = (more: number): void => {
+    values += more;
+    if (values > LIMITS.whereValues) refuse(`where takes at most ${LIMITS.whereValues} values.`);
+  };
+  const read = (object: unknown, name: string, level: number): Expression => {
+    if (level > LIMITS.whereLevels) refuse(`where takes at most ${LIMITS.whereLevels} levels of OR, AND and NOT.`);
+    const members = membersOf(object, name).map(([key, value]): Expression => {
+      if (!isLogical(key, value)) {
+        const conditions = conditionsOfField(key, value, operandOf);
+        count(Math.max(1, conditions.length));
+        return { kind: "field", field: key, conditions };
+      }
+      if (key === "NOT") return { kind: "not", member: read(value, "NOT", level + 1) };
+      if (!Array.isArray(value)) refuse(`${key} must be a list, as in ${key}: [{ price: { lt: 150 } }, …].`);
+      if (key === "OR" && value.length === 0) refuse("OR is an empty list, which nothing can match.");
+      const list = Array.from(value, (each) => read(each, `Each member of ${key}`, level + 1));
+      return { kind: key === "OR" ? "or" : "and", members: list };
+    });
+    // What is empty counts too, so that no long list goes uncounted.
+    if (members.length === 0) count(1);
+    return { kind: "and", members };
+  };
+  return read(where, "where", 0);
+}
+
+/** An index may have a field with one of these names. It is followed by conditions, and not by fields or a list. */
+export function isLogical(name: string, value: unknown): boolean {
+  if (!["OR", "AND", "NOT"].includes(name)) return false;
+  const isCondition = ([key, operand]: [string, unknown]): boolean =>
+    CONDITION_NAMES.includes(key) && !(isObject(operand) && operand.constructor === Object);
+  return !(isObject(value) && Object.entries(value).some(isCondition));
+}
+
+/** Takes such an object as `{ gte: 1, lt: 150 }`. */
+export function conditionsOfField(field: string, conditions: unknown, operandOf: OperandOf): Condition[] {
+  return membersOf(conditions, `where.${field}`).flatMap(([condition, value]) => {
+    const name = `${field}.${condition}`;
+    const operands: unknown[] = Array.isArray(value) ? value : [value];
+    // To ignore "any of nothing" would turn it into "anything".
+    if (operands.length === 0 && condition === "eq") refuse(`${name} is an empty list, which nothing can match.`);
+    return operands.flatMap((operand) => conditionOf(field, condition, operandOf(name, operand)));
+  });
+}
+
+/** The members that have a value. */
+export function membersOf(object: unknown, name: string): [string, unknown][] {
+  if (object === undefined) return [];
+  if (!isObject(object) || object instanceof Date)
+    refuse(`${name} must be an object, as in where: { price: { lt: 150 } }.`);
+  return Object.entries(object).filter(([, value]) => value !== undefined && value !== null);
+}
