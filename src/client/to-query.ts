@@ -5,7 +5,7 @@ import { textOf } from "../core/query/compile/filter.ts";
 import { keyValue } from "../core/query/compile/item-lookup.ts";
 import { refuse } from "../core/query/limits.ts";
 import { conditionsOfField, expressionOf, isLogical, membersOf } from "../core/query/parse/expression.ts";
-import { facetKeyOf, sortKeysOf, textQueryOf } from "../core/query/parse/nodes.ts";
+import { facetKeyOf, snippetKeyOf, sortKeysOf, textQueryOf } from "../core/query/parse/nodes.ts";
 import type { CountQuery, ItemQuery, SearchQuery, SuggestQuery } from "../core/query/query.ts";
 import type { AttributeValue, Item } from "../core/values/attribute.ts";
 import { InexactNumber } from "./inexact-number.ts";
@@ -14,7 +14,7 @@ import type { CountRequest, IndexTypes, SearchRequest, SuggestRequest } from "./
 // Builds a query from the client's plain objects. A caller in JavaScript has no compiler, so a wrong shape is refused.
 
 export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
-  const { sort, limit, page, total, facets, highlight, cursor, explain, ...rest } = request;
+  const { sort, limit, page, total, facets, highlight, snippet, cursor, explain, ...rest } = request;
   return {
     ...toCountQuery(rest),
     kind: "search",
@@ -31,6 +31,7 @@ export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
           },
     ),
     highlight,
+    snippets: listOf(snippet).map((key) => snippetKeyOf(typedText(key, "snippet"))),
     cursor: cursor || undefined,
     explain,
   };
@@ -42,12 +43,20 @@ export function toCountQuery({
   in: fields,
   match,
   by,
+  distinct,
   consistent,
   ...rest
 }: CountRequest<IndexTypes>): CountQuery {
   refuseUnknown(rest);
   const text = textQueryOf(typedText(q), listOf(fields), match);
-  return { kind: "count", ...conditionsOf(where), text, by: by || undefined, consistent };
+  return {
+    kind: "count",
+    ...conditionsOf(where),
+    text,
+    by: by || undefined,
+    distinct: distinct || undefined,
+    consistent,
+  };
 }
 
 export function toSuggestQuery({ where, q, limit, consistent, ...rest }: SuggestRequest<IndexTypes>): SuggestQuery {

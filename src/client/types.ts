@@ -27,6 +27,8 @@ export type Nested<T> = T & { readonly [position: number]: T | undefined };
 type OneOrMore<T> = T | readonly T[];
 type Keyword = string | number | bigint | boolean;
 
+export type Place = { readonly lat: number } & ({ readonly lon: number } | { readonly lng: number });
+
 interface Presence {
   readonly exists?: boolean;
   /** Also match items that lack the field. */
@@ -54,6 +56,8 @@ export interface Conditions {
   };
   readonly number: Comparisons<number | bigint | `${number}`>;
   readonly date: Comparisons<Date | string | number>;
+  /** `within` is in metres. By itself, `near` leaves nothing out: it adds distances, and lets hits be sorted by them. */
+  readonly geo: Presence & { readonly near?: Place | `${number},${number}`; readonly within?: number };
   /** A field that the index requires. */
   readonly required: { readonly eq: Keyword };
   /** The field of `visibleTo`: the user, and their groups. */
@@ -88,6 +92,8 @@ type Request<Index extends IndexTypes> = Where<Index> &
     readonly in?: OneOrMore<NonNullable<Index["in"]>>;
     /** Correct and drop no word. */
     readonly match?: "all";
+    /** Of the items that share a value of this keyword, only the first counts. */
+    readonly distinct?: Index["by"];
   };
 
 type FacetName<Index extends IndexTypes> = NonNullable<Index["facet"]>;
@@ -107,6 +113,8 @@ export type SearchRequest<Index extends IndexTypes> = Request<Index> & {
     | { readonly field: FacetName<Index>; readonly bands: readonly (number | bigint | string | Date)[] }
   >;
   readonly highlight?: boolean;
+  /** Text fields, each with the most characters to show: `body:120`. */
+  readonly snippet?: OneOrMore<NonNullable<Index["in"]> | `${NonNullable<Index["in"]>}:${number}`>;
   readonly explain?: boolean;
 };
 

@@ -1,14 +1,13 @@
 import { type Config, type Field, findSource, type IndexConfig, type KeyAttribute } from "../core/definition/config.ts";
 import { identityOf, same } from "../core/definition/definition.ts";
-import { itemShape, type Shape } from "../core/definition/item-shape.ts";
-import type { TypeName } from "../core/values/types.ts";
+import { itemShape, type ScalarType, type Shape } from "../core/definition/item-shape.ts";
 
 const KEY_INPUTS: Record<KeyAttribute["type"], string> = {
   string: "string",
   number: "sakuin.Numeric | bigint",
   binary: "string | Uint8Array",
 };
-const FIELD_OUTPUTS: Record<TypeName, string> = {
+const FIELD_OUTPUTS: Record<ScalarType, string> = {
   text: "string",
   keyword: "string | number | boolean",
   number: "number",
@@ -60,10 +59,13 @@ function indexTypes(config: Config, index: IndexConfig): string {
   return block([
     member("where", block(conditions)),
     member("optional", names(index.fields.filter((field) => !isRequired(field) && !isReaders(field)))),
-    member("sort", names(index.fields.filter(({ many }) => !many))),
+    member("sort", names(index.fields.filter(({ many, type }) => !many || type === "geo"))),
     member("by", names(index.fields.filter(({ type }) => type === "keyword"))),
     member("in", names(index.fields.filter(({ type }) => type === "text"))),
-    member("facet", names(index.fields.filter((field) => field.type !== "text" && !isRequired(field)))),
+    member(
+      "facet",
+      names(index.fields.filter((field) => field.type !== "text" && field.type !== "geo" && !isRequired(field))),
+    ),
     member("key", block([...identity.map(keyMember), ...tenant, ...readers])),
     member("item", shapeType(itemShape(key, index))),
   ]);

@@ -5,11 +5,10 @@ import {
   type IndexConfig,
   type KeyAttribute,
 } from "../../core/definition/config.ts";
-import { identityOf, same } from "../../core/definition/definition.ts";
-import { itemShape, type Shape } from "../../core/definition/item-shape.ts";
+import { identityOf, isSearchIndex, same } from "../../core/definition/definition.ts";
+import { itemShape, type ScalarType, type Shape } from "../../core/definition/item-shape.ts";
 import { conditionsOf } from "../../core/query/compile/filter.ts";
 import { DEFAULT_LIMIT, DEFAULT_SUGGESTIONS, LIMITS } from "../../core/query/limits.ts";
-import type { TypeName } from "../../core/values/types.ts";
 import { indexesFor, SIGNED_IN_PREFIX } from "./routes.ts";
 
 type Schema = Record<string, unknown>;
@@ -22,7 +21,7 @@ const KEY_TYPES: Record<KeyAttribute["type"], Schema> = {
   number: { type: "number" },
   binary: { type: "string", contentEncoding: "base64" },
 };
-const FIELD_TYPES: Record<TypeName, string[]> = {
+const FIELD_TYPES: Record<ScalarType, string[]> = {
   text: ["string", "number", "array"],
   keyword: ["string", "number", "boolean"],
   number: ["number", "string"],
@@ -38,12 +37,14 @@ const PAGE_EXTRAS = {
   plan: { type: "object" },
 };
 const BOUND = { type: ["number", "string", "null"] };
+const SPANS = listOf({ ...listOf(INTEGER), minItems: 2, maxItems: 2 });
 const SEARCH_EXTRAS = {
   ...PAGE_EXTRAS,
-  ranking: { const: "partial" },
   total: object({ count: INTEGER, exact: BOOLEAN }),
   facets: mapOf(object({ exact: BOOLEAN }, { values: mapOf(INTEGER), min: BOUND, max: BOUND })),
-  highlights: listOf(mapOf(listOf({ ...listOf(INTEGER), minItems: 2, maxItems: 2 }))),
+  highlights: listOf(mapOf(SPANS)),
+  snippets: listOf(mapOf(object({ text: STRING, highlights: SPANS }))),
+  distances: listOf({ type: ["integer", "null"] }),
   reasons: listOf({ type: "object" }),
 };
 const CONSISTENT = parameter("consistent", BOOLEAN);
@@ -108,7 +109,7 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
       .flatMap(conditionParameters),
     WHERE,
   ];
-  const sorts = index.fields.flatMap(({ name, many }) => (many ? [] : [name, `-${name}`]));
+  const sorts = index.fields.flatMap(({ name, many, type }) => (many && type !== "geo" ? [] : [name, `-${name}`]));
   const keywords = index.fields.flatMap(({ name, type }) => (type === "keyword" ? name : []));
   const choice = (name: string, values: string[]): Schema[] =>
     values.length > 0 ? [parameter(name, { ...STRING, enum: values })] : [];
@@ -130,7 +131,11 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
     parameter("total", BOOLEAN),
     parameter("facets", listOf({ ...STRING, description: "A field, or a field and its bands: price:0,1000,5000." })),
     parameter("highlight", BOOLEAN),
+    ...(texts.length > 0
+      ? [parameter("snippet", listOf({ ...STRING, description: "A text field and a length: body:120." }))]
+      : []),
   ];
+  const distinct = choice("distinct", isSearchIndex(index) ? keywords : []);
   const claimed = index.fields.filter(({ name }) => signedIn && index.require.includes(name));
   const identity = identityOf({ ...index, key }).map(({ name }) =>
     parameter(name, STRING, !claimed.some(({ from }) => same(from, [[name]]))),
@@ -139,12 +144,12 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
   const actions: [string, Schema[], Schema][] = [
     [
       "search",
-      [...conditions, ...text, ...shown, ...PAGE_PARAMETERS],
-      object({ items: listOf(item), cursor: CURSOR, ...cost }, SEARCH_EXTRAS),
+      [...conditions, ...text, ...distinct, ...shown, ...PAGE_PARAMETERS],
+      object({ items: listOf(item), cursor: CURSOR, ...cost }, { related: listOf(item), ...SEARCH_EXTRAS }),
     ],
     [
       "count",
-      [...conditions, ...text, ...choice("by", keywords), ...PAGE_PARAMETERS],
+      [...conditions, ...text, ...distinct, ...choice("by", keywords), ...PAGE_PARAMETERS],
       object({ count: INTEGER, cursor: CURSOR, ...cost }, { groups: mapOf(INTEGER), ...PAGE_EXTRAS }),
     ],
     ["item", [...identity, ...required, CONSISTENT], object({ item, ...cost })],

@@ -46,17 +46,23 @@ async function search(name: string, conditions: string[], options: SearchOptions
   let hits = 0;
   for await (const { items, ...page } of pages) {
     if (!(await write(format.page(items)))) return;
-    hits += items.length;
     cost.readUnits += page.cost.readUnits;
     cost.requests += page.cost.requests;
-    // The first page has the total and the facets.
-    const highlights = page.highlights && [...(summary?.highlights ?? []), ...page.highlights];
-    const reasons = page.reasons && [...(summary?.reasons ?? []), ...page.reasons];
-    summary = { ...page, total: (summary ?? page).total, facets: (summary ?? page).facets, highlights, reasons, cost };
+    summary = { ...(summary ? joined(summary, hits, page) : page), cost };
+    hits += items.length;
   }
   if (!summary) return;
   await write(format.end(summary));
   if (!options.json) console.error(describe(hits, summary));
+}
+
+/** The first page has the total, the facets and the related items. What is listed for each of those stays at the end. */
+function joined(earlier: Summary, hits: number, { cursor, stopped, plan, ...page }: Summary): Summary {
+  const lists = (["highlights", "snippets", "distances", "reasons"] as const).map((name) => {
+    const before: readonly unknown[] | undefined = earlier[name];
+    return [name, before?.toSpliced(hits, 0, ...(page[name] ?? []))];
+  });
+  return { ...earlier, cursor, stopped, plan, ...Object.fromEntries(lists) };
 }
 
 async function suggest(name: string, conditions: string[], options: SearchOptions): Promise<void> {
@@ -92,7 +98,8 @@ async function* allPages(reader: Reader, index: string, query: SearchQuery): Asy
 }
 
 function describe(hits: number, summary: Summary): string {
-  const { cursor, stopped, cost, plan, total, facets, corrected, dropped, related, reasons } = summary;
+  const { cursor, stopped, cost, plan, total, facets, corrected, dropped, related, snippets, distances, reasons } =
+    summary;
   const lines = [`${counted(hits, "item")}, ${counted(cost.readUnits, "read unit")}.`];
   const atLeast = (exact: boolean): string => (exact ? "" : ", before the read budget ran out");
   if (total) lines.push(`Total: ${counted(total.count, "item")}${atLeast(total.exact)}.`);
@@ -105,6 +112,10 @@ function describe(hits: number, summary: Summary): string {
     lines.push(printable(`Corrected: ${typed} to ${meant}`));
   if (dropped) lines.push(printable(`Left out: ${dropped.join(", ")}`));
   for (const item of related ?? []) lines.push(printable(`Related: ${itemToJson(item)}`));
+  if (distances) lines.push(`Distances in metres: ${distances.map((metres) => metres ?? "none").join(", ")}`);
+  for (const [place, each] of (snippets ?? []).entries()) {
+    for (const [field, { text }] of Object.entries(each)) lines.push(printable(`Hit ${place + 1}, ${field}: ${text}`));
+  }
   for (const [place, each] of (reasons ?? []).entries())
     lines.push(printable(`Hit ${place + 1}: ${JSON.stringify(each)}`));
   if (plan) lines.push(`Plan: ${printable(JSON.stringify(plan))}`);

@@ -51,7 +51,9 @@ export function declaredAttributes(config: Config, source: SourceConfig): Attrib
 
 /** The one type that suits everything that reads the attribute. */
 function cellType(key: KeyAttribute | undefined, fields: readonly Field[], rules: readonly Rule[]): CellType {
-  const types = fields.map((field) => field.type);
+  // A place is one map, or a latitude and a longitude.
+  if (fields.some(({ type, from }) => type === "geo" && from.length === 1)) return "parent";
+  const types = fields.map(({ type }) => (type === "geo" ? "number" : type));
   if (key && key.type !== "string") return key.type;
   // A number field reads a numeric string too, which keeps the zeros of 007 for a text field or a string key.
   if (types.includes("number")) return key || types.includes("text") ? "numeric text" : "number";

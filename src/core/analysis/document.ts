@@ -4,6 +4,7 @@ import { type Copy, slotOf } from "../format/copy.ts";
 import { type ItemId, itemId } from "../format/item-id.ts";
 import type { Dictionary, Reading } from "../language/dictionary.ts";
 import { type AttributeValue, type Item, membersOf, type Path, valueAt } from "../values/attribute.ts";
+import { type VisibleText, visibleText } from "../values/html.ts";
 import { stringOf } from "../values/text.ts";
 
 /** One version of an item, as a segment holds it. Its postings and columns follow from this alone. */
@@ -19,7 +20,10 @@ export type StoredReading = readonly [field: number, text: number, reading: Read
 export interface StoredText {
   /** Where the item has it. A member of a list is named by its position: `name`, `lines.1.sku`. */
   readonly path: string;
+  /** Of HTML, what a reader would see. */
   readonly text: string;
+  /** Set for HTML. */
+  readonly visible?: VisibleText;
 }
 
 export function keyOfDocument(definition: Definition, { copy }: Document): Item {
@@ -30,6 +34,16 @@ export function keyOfDocument(definition: Definition, { copy }: Document): Item 
 
 export function idOfDocument(definition: Definition, document: Document): ItemId {
   return itemId(definition, keyOfDocument(definition, document));
+}
+
+/** A text field's texts, in order. HTML that is unusable keeps its place, with no text. */
+export function textsOf(definition: Definition, copy: Copy, { from, html }: Field): StoredText[] {
+  const texts = textsAt(definition, copy, from);
+  if (!html) return texts;
+  return texts.map(({ path, text }) => {
+    const visible = visibleText(text);
+    return { path, text: visible?.text ?? "", visible };
+  });
 }
 
 /** The strings and numbers at these paths, in order. */
@@ -60,7 +74,7 @@ export function readingsFor(definition: Definition, copy: Copy, dictionary: Dict
     .filter(({ type }) => type === "text")
     .sort((a, b) => Number(isLong(a)) - Number(isLong(b)))
     .flatMap((field) =>
-      textsAt(definition, copy, field.from).flatMap(({ text }, place) =>
+      textsOf(definition, copy, field).flatMap(({ text }, place) =>
         dictionary
           .readingsOf(text, { spellings: !isLong(field) })
           .map((reading): StoredReading => [definition.fields.indexOf(field), place, reading]),

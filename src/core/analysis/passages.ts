@@ -3,7 +3,7 @@ import type { Definition } from "../definition/definition.ts";
 import type { Reading } from "../language/dictionary.ts";
 import { fold, foldCharacters, foldKeepingKatakana, joinsCharacters, toHiragana, toKatakana } from "../values/fold.ts";
 import { lettersOf, NO_BREAKS, splitWords, type Text, withoutVu } from "../values/words.ts";
-import { type Document, type StoredText, textsAt } from "./document.ts";
+import { type Document, type StoredText, textsAt, textsOf } from "./document.ts";
 
 // A text field is indexed as passages: each stored text, and each other way to write it or a part of it. A position
 // counts the letters and digits of the field's passages, one after the other. Punctuation and spaces have none.
@@ -40,7 +40,7 @@ const CLUSTER = /.[\p{M}\p{Default_Ignorable_Code_Point}\u1160-\u11ff゛゜ﾞ�
 const VU = /[ゔヴ][ぁぃぇぉゅァィェォュ]?/g;
 
 export function passagesOf(definition: Definition, { copy, readings }: Document, field: Field): Passage[] {
-  const sources = textsAt(definition, copy, field.from);
+  const sources = textsOf(definition, copy, field);
   const passages = sources.flatMap((source) => passagesOfText(source, field));
   const place = definition.fields.indexOf(field);
   for (const [owner, text, reading] of readings) {

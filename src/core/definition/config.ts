@@ -56,8 +56,17 @@ export interface IndexConfig {
   readonly rankBy?: string;
   readonly synonyms?: readonly (readonly string[])[];
   readonly language?: "ja";
+  readonly pins?: readonly Pin[];
   readonly readBudget: number;
   readonly shards: number;
+}
+
+/** Items that come first for one query. */
+export interface Pin {
+  /** Folded. */
+  readonly q: string;
+  /** Their keys, with each attribute as text. */
+  readonly items: readonly Readonly<Record<string, string>>[];
 }
 
 export interface Field {
@@ -73,6 +82,8 @@ export interface Field {
   readonly carry?: "all" | readonly string[];
   readonly substrings?: false;
   readonly ignoreCase?: true;
+  readonly html?: true;
+  readonly naturalSort?: true;
   /** The attribute that says how this text is read. It is searched, but not returned. */
   readonly reading?: Path;
 }

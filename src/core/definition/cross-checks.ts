@@ -1,6 +1,8 @@
+import { canonicalNumber } from "../values/decimal.ts";
+import { parseBase64 } from "../values/wire.ts";
 import { claimTemplateMistake } from "./claim-template.ts";
-import type { Config, Field, IndexConfig } from "./config.ts";
-import { fieldNamed, same } from "./definition.ts";
+import type { Config, Field, IndexConfig, KeyAttribute } from "./config.ts";
+import { fieldNamed, identityOf, isSearchIndex, same } from "./definition.ts";
 import { type ConfigFile, MAX_FIELDS } from "./schema.ts";
 
 export interface Mistake {
@@ -50,6 +52,8 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
     yield { path: ["latestPerPartition"], message: `source "${source.name}" needs a sortKey for this` };
   }
 
+  if (source) yield* checkPins(index, identityOf({ ...index, key: source.key }));
+
   if (index.fields.length === 0 || index.fields.length > MAX_FIELDS) {
     yield { path: ["fields"], message: `declare from 1 to ${MAX_FIELDS} fields` };
   }
@@ -70,7 +74,7 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
   if (index.rankBy !== undefined && (!rankBy || rankBy.many || !["number", "date"].includes(rankBy.type))) {
     yield { path: ["rankBy"], message: 'name a number or date field without many; a "-" before it puts high first' };
   }
-  for (const option of ["rankBy", "synonyms", "language"] as const) {
+  for (const option of ["rankBy", "synonyms", "pins", "language"] as const) {
     if (index[option] === undefined || index.fields.some(({ type }) => type === "text")) continue;
     yield { path: [option], message: "this applies to q, which needs a text field" };
   }
@@ -107,8 +111,28 @@ function visibleToMistake({ visibleTo, fields, require, public: isPublic }: Inde
   return isPublic ? "on a public index anyone could name any reader; use signedIn in place of public" : undefined;
 }
 
+function* checkPins({ pins = [] }: IndexConfig, identity: readonly KeyAttribute[]): Generator<Mistake> {
+  const shape = identity.map(({ name, type }) => `${name} (${type})`).join(" and ");
+  const fits = ({ type }: KeyAttribute, text: string | undefined): boolean =>
+    text !== undefined &&
+    (type === "string" || (type === "number" ? canonicalNumber : parseBase64)(text) !== undefined);
+  for (const [place, { items }] of pins.entries()) {
+    for (const [at, key] of items.entries()) {
+      if (Object.keys(key).length === identity.length && identity.every((part) => fits(part, key[part.name]))) continue;
+      yield { path: ["pins", place, "items", at], message: `give the item's key, which is ${shape}, and nothing else` };
+    }
+  }
+}
+
 function* checkField(index: IndexConfig, field: Field): Generator<[option: string, message: string]> {
-  if (field.from.length > 1 && field.type !== "text") yield ["from", "only a text field reads several attributes"];
+  if (field.type === "geo" && field.from.length > 2) yield ["from", "name one map, or a latitude and a longitude"];
+  if (field.from.length > 1 && field.type !== "text" && field.type !== "geo")
+    yield ["from", "only a text or geo field reads several attributes"];
+  if (field.html && field.type !== "text") yield ["html", "only a text field takes html"];
+  if (field.naturalSort && field.type !== "text" && field.type !== "keyword")
+    yield ["naturalSort", "only a text or keyword field takes naturalSort"];
+  else if (field.naturalSort && !isSearchIndex(index))
+    yield ["naturalSort", "this needs a search index, which is one with a text or geo field"];
   if (field.many && field.type === "text") yield ["many", "a text field takes a list or set without this; remove it"];
   if (field.substrings === false && field.type !== "text") yield ["substrings", "only a text field takes substrings"];
   if (field.reading && field.type !== "text") yield ["reading", "only a text field takes reading"];

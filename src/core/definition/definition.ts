@@ -64,6 +64,11 @@ export function attributesRead(definition: Definition): string[] {
   return [...new Set([...attributesSelecting(definition), ...definition.copied.flatMap((path) => path.slice(0, 1))])];
 }
 
+/** A search index is stored in segments. Any other is a sorted index. */
+export function isSearchIndex({ fields }: Pick<Definition, "fields">): boolean {
+  return fields.some(({ type }) => type === "text" || type === "geo");
+}
+
 export function fieldNamed(fields: readonly Field[], name: string | undefined): Field | undefined {
   return fields.find((field) => field.name === name);
 }

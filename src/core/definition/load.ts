@@ -4,6 +4,7 @@ import type * as z from "zod";
 import { messageOf, SakuinError } from "../errors.ts";
 import type { Path } from "../values/attribute.ts";
 import { canonicalNumber } from "../values/decimal.ts";
+import { fold } from "../values/fold.ts";
 import type { Auth, Config, Field, IndexConfig, KeyAttribute, Rule } from "./config.ts";
 import { checkPublic, crossCheck, type Mistake } from "./cross-checks.ts";
 import { type ConfigFile, fileSchema } from "./schema.ts";
@@ -98,11 +99,15 @@ function normalizeIndex(name: string, index: IndexFile, timeZone: string): Index
     public: index.public !== false,
     signedIn: index.signedIn === true ? {} : index.signedIn || undefined,
     synonyms: index.synonyms?.map((group) => group.map(String)),
+    pins: index.pins?.map(({ q, items }) => ({
+      q: fold(String(q)),
+      items: items.map((key) => Object.fromEntries(Object.entries(key).map(([part, value]) => [part, String(value)]))),
+    })),
   };
 }
 
 function normalizeField(name: string, field: IndexFile["fields"][string], timeZone: string): Field {
-  const { type, from, many, orderBy, substrings, ignoreCase, reading } =
+  const { type, from, many, orderBy, substrings, ignoreCase, reading, html, naturalSort } =
     typeof field === "string" ? { type: field, many: false } : field;
   return {
     name,
@@ -113,6 +118,8 @@ function normalizeField(name: string, field: IndexFile["fields"][string], timeZo
     timeZone: type === "date" ? timeZone : undefined,
     substrings: substrings === false ? false : undefined,
     ignoreCase: ignoreCase || undefined,
+    html: html || undefined,
+    naturalSort: naturalSort || undefined,
     reading: reading === undefined ? undefined : parsePath(reading),
   };
 }

@@ -6,8 +6,10 @@ import { lettersOf } from "../values/words.ts";
 
 export const MAX_FIELDS = 32;
 const MAX_SYNONYM_GROUP = 10;
-// Synonyms are stored in the catalog, which the stream handler reads for every batch.
+const MAX_PINNED_ITEMS = 50;
+// Synonyms and pins are stored in the catalog, which the stream handler reads for every batch.
 const MAX_SYNONYM_BYTES = 32 * 1024;
+const MAX_PIN_BYTES = 32 * 1024;
 const TYPE_NAMES = Object.keys(VALUE_TYPES) as [TypeName, ...TypeName[]];
 
 const name = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'use up to 64 letters, digits, "_" and "-"');
@@ -45,11 +47,17 @@ const field = z.union([
   typeName,
   z.strictObject({
     type: typeName,
-    from: oneOrMore(path).optional().describe("The attribute or path to read. A text field may have several."),
+    from: oneOrMore(path)
+      .optional()
+      .describe(
+        "The attribute or path to read. A text field may have several, and a geo field a latitude and a longitude.",
+      ),
     many: z.boolean().default(false).describe("The attribute is a set or list of up to 1,000 values."),
     substrings: z.boolean().default(true).describe("False indexes only the starts of words: for long text."),
     reading: path.optional().describe("The attribute or path that holds this text's reading, such as name_kana."),
     ignoreCase: z.boolean().default(false).describe("The keyword is compared without regard to case."),
+    html: z.boolean().default(false).describe("The text is HTML, and only what a reader would see is searched."),
+    naturalSort: z.boolean().default(false).describe("Numbers in the text or keyword sort by value: 2 before 10."),
     orderBy: z.string().optional().describe("Keeps the items of each keyword value in the order of this field."),
   }),
 ]);
@@ -67,13 +75,21 @@ const rule = z.union([
     .refine((operators) => Object.keys(operators).length > 0, "give eq, ne, prefix or exists"),
 ]);
 
-const synonym = z.union([
+const words = z.union([
   z
     .string()
-    .refine((text) => lettersOf(fold(text)).length > 0, "a synonym needs a letter or digit")
+    .refine((text) => lettersOf(fold(text)).length > 0, "this needs a letter or digit")
     .max(64),
   z.int(),
 ]);
+
+const pin = z.strictObject({
+  q: words,
+  items: z
+    .array(z.record(attribute, z.union([z.string().min(1), z.number()])))
+    .min(1, "list at least one key")
+    .max(MAX_PINNED_ITEMS),
+});
 
 const auth = z.strictObject({
   issuer: z.string().regex(/^https:\/\/\S+$/, "give the issuer's URL, which starts with https://"),
@@ -104,7 +120,7 @@ const index = z.strictObject({
     ),
   rankBy: z.string().optional().describe("A number or date field that breaks ties in relevance, such as -sales."),
   synonyms: z
-    .array(z.array(synonym).min(2, "a group needs at least two members").max(MAX_SYNONYM_GROUP))
+    .array(z.array(words).min(2, "a group needs at least two members").max(MAX_SYNONYM_GROUP))
     .refine((groups) => Buffer.byteLength(JSON.stringify(groups)) <= MAX_SYNONYM_BYTES, "keep them within 32 KB")
     .optional()
     .describe("Groups of equal words or phrases, applied to q."),
@@ -112,6 +128,11 @@ const index = z.strictObject({
     .literal("ja", 'write "ja", the only language that needs a dictionary, or remove this')
     .optional()
     .describe("With ja, kana and romaji find kanji, and other spellings and short forms find a word."),
+  pins: z
+    .array(pin)
+    .refine((pins) => Buffer.byteLength(JSON.stringify(pins)) <= MAX_PIN_BYTES, "keep them within 32 KB")
+    .optional()
+    .describe("Items that come first for a query."),
   readBudget: z.int().min(1).default(1000).describe("Read units that one request may spend."),
   shards: z.int().min(1).max(256).default(4).describe("Partition keys per sorted list."),
 });

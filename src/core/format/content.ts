@@ -1,7 +1,9 @@
 import type { Field } from "../definition/config.ts";
 import { type Definition, fieldNamed } from "../definition/definition.ts";
 import { meetsWhere } from "../definition/where.ts";
-import { fingerprint, type Item } from "../values/attribute.ts";
+import { type AttributeValue, fingerprint, type Item, isMissing, membersOf } from "../values/attribute.ts";
+import { pairUp } from "../values/geo.ts";
+import { escapeHtml, visibleText } from "../values/html.ts";
 import { type Term, UNUSABLE } from "../values/value-type.ts";
 import {
   type Copy,
@@ -70,15 +72,37 @@ function searchContent(definition: Definition, whole: Copy, returned: Copy, repo
   const paths = definition.fields.flatMap(({ from, reading }) => (reading ? [...from, reading] : from));
   const slots = paths.map((path) => slotOf(definition, path));
   const scopes = Math.max(1, scopesOf(definition, { copy: whole }).length);
-  const searched = fitCopy(pick(whole, slots), Math.min(MAX_SEARCHED_BYTES, MAX_SEARCHED_BYTES_IN_ALL_SCOPES / scopes));
+  const lean = withoutMarkup(definition, whole, returned.omitted);
+  const searched = fitCopy(pick(lean, slots), Math.min(MAX_SEARCHED_BYTES, MAX_SEARCHED_BYTES_IN_ALL_SCOPES / scopes));
   const content = {
     copy: omit(
-      whole,
+      lean,
       returned.omitted.filter((slot) => !searched.values[slot]),
     ),
   };
   for (const field of definition.fields) termsIn(definition, content, field, (reason) => report(field, reason));
   return content;
+}
+
+/** Of HTML that no hit returns, only the visible text is kept, so an inline image costs nothing and passes no limit. */
+function withoutMarkup(definition: Definition, whole: Copy, unreturned: readonly number[]): Copy {
+  const isMarkup = (slot: number): boolean => {
+    const readers = definition.fields.filter((field) => slotsOf(definition, field).includes(slot));
+    return readers.length > 0 && readers.every(({ html }) => html);
+  };
+  const stripped = (value: AttributeValue): AttributeValue => {
+    if (value.M)
+      return { M: Object.fromEntries(Object.entries(value.M).map(([name, inner]) => [name, stripped(inner)])) };
+    const members = membersOf(value);
+    if (members) return { L: members.map(stripped) };
+    const visible = value.S && visibleText(value.S);
+    return visible ? { S: escapeHtml(visible.text) } : value;
+  };
+  const omitted = unreturned.filter(isMarkup);
+  return {
+    values: whole.values.map((value, slot) => (value && omitted.includes(slot) ? stripped(value) : value)),
+    omitted,
+  };
 }
 
 function sortedTerms(definition: Definition, whole: Copy, report: ReportField): Term[][] {
@@ -97,10 +121,19 @@ export function termsIn(
   report?: Report,
 ): readonly Term[] {
   if (terms) return terms[definition.fields.indexOf(field)] ?? [];
-  const held = termsOf(field, valuesIn(definition, copy, field.from), report);
-  if (copy.omitted.length === 0 || !slotsOf(definition, field).some((slot) => copy.omitted.includes(slot))) return held;
+  const held = termsOf(field, valuesOfField(definition, copy, field), report);
+  const isLost = (slot: number): boolean => copy.omitted.includes(slot) && !copy.values[slot];
+  if (copy.omitted.length === 0 || !slotsOf(definition, field).some(isLost)) return held;
   report?.("too large to search");
   return [...new Set([...held, UNUSABLE])];
+}
+
+function valuesOfField(definition: Definition, copy: Copy, { type, from }: Field): AttributeValue[] {
+  if (type !== "geo" || from.length === 1) return valuesIn(definition, copy, from);
+  const [latitudes = [], longitudes = []] = from.map((path) =>
+    valuesIn(definition, copy, [path]).filter((value) => !isMissing(value)),
+  );
+  return pairUp(latitudes, longitudes);
 }
 
 /** The scopes in which an item can be found. */

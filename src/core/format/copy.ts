@@ -6,7 +6,7 @@ import { merge, project, valuesAt } from "../values/paths.ts";
 /** Values as the source holds them, by slot: the place of their path in `Definition.copied`. */
 export interface Copy {
   readonly values: readonly (AttributeValue | undefined)[];
-  /** Slots whose values exist, but did not fit. */
+  /** Slots whose values exist, but did not fit. One that has a value all the same holds only what is searched of it. */
   readonly omitted: readonly number[];
 }
 
@@ -36,7 +36,11 @@ export function valuesIn(definition: Definition, { values }: Copy, paths: readon
 
 /** What a hit returns: the key, and as much of the rest as fits. */
 export function returnedPart({ key, copied }: Definition, copy: Copy): Copy {
-  return fitCopy(copy, MAX_HIT_BYTES, (slot) => key.some(({ name }) => name === copied[slot]?.[0]));
+  const whole = {
+    ...copy,
+    values: copy.values.map((value, slot) => (copy.omitted.includes(slot) ? undefined : value)),
+  };
+  return fitCopy(whole, MAX_HIT_BYTES, (slot) => key.some(({ name }) => name === copied[slot]?.[0]));
 }
 
 /** Keeps what fits in `bytes`, smallest first, so that one large value crowds out no small one. */
@@ -91,7 +95,7 @@ export function omit(copy: Copy, slots: readonly number[]): Copy {
   if (dropped.length === 0) return copy;
   return {
     values: copy.values.map((value, slot) => (dropped.includes(slot) ? undefined : value)),
-    omitted: [...copy.omitted, ...dropped].sort((a, b) => a - b),
+    omitted: [...new Set([...copy.omitted, ...dropped])].sort((a, b) => a - b),
   };
 }
 

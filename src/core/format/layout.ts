@@ -1,4 +1,4 @@
-import type { Definition } from "../definition/definition.ts";
+import { type Definition, isSearchIndex } from "../definition/definition.ts";
 
 /** What it takes to work out a generation's rows. */
 export interface Layout {
@@ -15,8 +15,8 @@ export const SORTED_FORMAT = 2;
 export const SEGMENT_FORMAT = 3;
 
 /** The format of a new generation. */
-export function formatFor({ fields }: Pick<Definition, "fields">): number {
-  return fields.some(({ type }) => type === "text") ? SEGMENT_FORMAT : SORTED_FORMAT;
+export function formatFor(definition: Pick<Definition, "fields">): number {
+  return isSearchIndex(definition) ? SEGMENT_FORMAT : SORTED_FORMAT;
 }
 
 export function isKnownFormat({ format }: Layout): boolean {

@@ -36,7 +36,7 @@ export function termsOf(
   for (const value of membersFor(field, values)) {
     const term = read(value, field);
     if (term === undefined && !terms.has(UNUSABLE))
-      report(field.type === "text" && stringOf(value) ? "text too long" : "unusable value");
+      report(field.type === "text" && !field.html && stringOf(value) ? "text too long" : "unusable value");
     if (term !== "") terms.add(term ?? UNUSABLE);
     if (terms.size <= MAX_VALUES) continue;
     report("too many values");

@@ -20,8 +20,11 @@ export interface SearchPage extends Paged {
   readonly related?: readonly Item[];
   readonly total?: Total;
   readonly facets?: Record<string, Facet>;
-  /** One for each item, and then one for each related item. */
+  /** Each of these has one for each item, and then one for each related item. */
   readonly highlights?: readonly Highlights[];
+  readonly snippets?: readonly Snippets[];
+  /** In metres; null for an item that has no place. */
+  readonly distances?: readonly (number | null)[];
   readonly reasons?: readonly (Reasons | undefined)[];
 }
 
@@ -54,6 +57,15 @@ export interface Facet {
 
 /** UTF-16 offsets into each stored string, by its path. The second offset is excluded. */
 export type Highlights = Record<string, (readonly [from: number, to: number])[]>;
+
+/** By field. */
+export type Snippets = Record<string, Snippet>;
+
+/** Plain text, and offsets into it. */
+export interface Snippet {
+  readonly text: string;
+  readonly highlights: Highlights[string];
+}
 
 /** What a hit's place follows from. docs/search.md has the order of the rules. */
 export interface Reasons {

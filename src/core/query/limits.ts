@@ -21,6 +21,7 @@ export const LIMITS = {
   whereValues: 1000,
   /** Values of the `visibleTo` field in one request. */
   readers: 1000,
+  snippetCharacters: 1000,
 } as const;
 
 export const DEFAULT_LIMIT = 20;

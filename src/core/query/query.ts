@@ -15,6 +15,7 @@ export interface SearchQuery extends Paged {
   readonly total?: boolean;
   readonly facets?: readonly FacetKey[];
   readonly highlight?: boolean;
+  readonly snippets?: readonly SnippetKey[];
 }
 
 export interface CountQuery extends Paged {
@@ -47,6 +48,8 @@ interface Filtered {
 
 interface Paged extends Filtered {
   readonly text?: TextQuery;
+  /** A keyword field. Of the items that share a value of it, only the first counts. */
+  readonly distinct?: string;
   readonly cursor?: string;
   readonly explain?: boolean;
 }
@@ -77,4 +80,10 @@ export interface FacetKey {
   readonly field: string;
   /** Where each band of a number or date starts. */
   readonly bounds: readonly string[];
+}
+
+export interface SnippetKey {
+  readonly field: string;
+  /** The most characters. */
+  readonly length?: number;
 }

@@ -1,20 +1,23 @@
-import { textsAt } from "../analysis/document.ts";
 import type { Generation } from "../catalog/catalog.ts";
-import type { Field, IndexConfig } from "../definition/config.ts";
-import { returnedPaths } from "../definition/definition.ts";
-import { type Copy, copyToItem, returnedPart } from "../format/copy.ts";
-import type { Layout } from "../format/layout.ts";
+import type { IndexConfig } from "../definition/config.ts";
 import { type Item, itemToJson } from "../values/attribute.ts";
-import { project } from "../values/paths.ts";
-import { type CountPage, facetsToJson, type Highlights, type Paged, type Reasons, type SearchPage } from "./answer.ts";
+import {
+  type CountPage,
+  facetsToJson,
+  type Highlights,
+  type Paged,
+  type Reasons,
+  type SearchPage,
+  type Snippets,
+} from "./answer.ts";
 import { countAll, groupsOf } from "./collect/facets.ts";
 import type { CompiledQuery } from "./compile/compiled.ts";
 import { sealCursor } from "./cursor.ts";
+import { distanceOf, highlightsOf, hitOf, snippetsOf } from "./hit.ts";
 import { refuse } from "./limits.ts";
 import type { Cost } from "./meter.ts";
 import type { CountQuery, SearchQuery } from "./query.ts";
 import type { Hit, Progress, Search } from "./search.ts";
-import { joinSpans } from "./text/highlight.ts";
 
 // Together these stay below the 6 MB that Lambda can return.
 const MAX_PAGE_BYTES = 5_000_000;
@@ -32,6 +35,8 @@ export interface Request {
 interface Shown {
   readonly item: Item;
   readonly highlights: Highlights;
+  readonly snippets: Snippets;
+  readonly distance: number | null;
   readonly reasons?: Reasons;
 }
 
@@ -66,6 +71,8 @@ export async function answerSearch(request: Request, asked: SearchQuery): Promis
     total: total && { ...total, count: total.exact ? total.count : Math.max(total.count, page.hits.length) },
     facets,
     highlights: asked.highlight ? all.map(({ highlights }) => highlights) : undefined,
+    snippets: query.snippets.length > 0 ? all.map(({ snippets }) => snippets) : undefined,
+    distances: query.origin && all.map(({ distance }) => distance),
     ...pagedOf(request, asked, page, hits.length),
     reasons: asked.explain && query.text ? all.map(({ reasons }) => reasons) : undefined,
   };
@@ -79,41 +86,25 @@ export async function answerCount(request: Request, asked: CountQuery): Promise<
   return { count: matches.count, groups, ...pagedOf(request, asked, progress, matches.count) };
 }
 
-/** Only what the index is declared to return now, whatever an older generation still holds. */
-export function hitOf(index: IndexConfig, { definition }: Layout, copy: Copy): Item {
-  return project(copyToItem(definition, returnedPart(definition, copy)), returnedPaths(definition.key, index));
-}
-
-function show({ index, generation }: Request, asked: SearchQuery, hit: Hit): Shown {
+function show({ index, generation, query }: Request, asked: SearchQuery, hit: Hit): Shown {
+  const { definition } = generation;
   return {
     item: hitOf(index, generation, hit.copy),
-    highlights: asked.highlight ? highlightsOf(generation, hit) : {},
+    highlights: asked.highlight ? highlightsOf(definition, hit) : {},
+    snippets: snippetsOf(definition, hit, query.snippets),
+    distance: query.origin ? distanceOf(definition, hit, query.origin) : null,
     reasons: asked.explain ? hit.reasons?.() : undefined,
   };
-}
-
-/** Of the texts that the hit returns. Two fields may read one attribute, so their spans are joined. */
-function highlightsOf({ definition }: Layout, { copy, marks }: Hit): Highlights {
-  const returned = returnedPart(definition, copy);
-  const pathsOf = (field: Field): Set<string> =>
-    new Set(textsAt(definition, returned, field.from).map(({ path }) => path));
-  const byPath = new Map<string, Highlights[string]>();
-  const shownPaths = new Map(definition.fields.map((field) => [field, pathsOf(field)]));
-  for (const { field, source, spans } of marks?.((each) => shownPaths.get(each)?.size !== 0) ?? []) {
-    if (shownPaths.get(field)?.has(source.path))
-      byPath.set(source.path, joinSpans([...(byPath.get(source.path) ?? []), ...spans]));
-  }
-  return Object.fromEntries(byPath);
 }
 
 function pagedOf(
   { generation, query, search, cost }: Request,
   asked: SearchQuery | CountQuery,
-  { next, stopped }: Progress,
+  { next, stopped, onlyPins }: Progress,
   hitCount: number,
 ): Paged {
   // Words are chosen without regard to conditions, so with no hit they could only tell of items that those hide.
-  const { corrected = [], dropped = [] } = (hitCount > 0 && search.interpretation) || {};
+  const { corrected = [], dropped = [] } = (hitCount > 0 && !onlyPins && search.interpretation) || {};
   return {
     cursor: next ? sealCursor(generation, { now: query.now, ...next }, query.identity) : null,
     stopped: stopped ? "budget" : undefined,

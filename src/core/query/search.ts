@@ -27,6 +27,8 @@ export interface Progress {
   readonly next?: Omit<Cursor, "now">;
   /** Whether the budget ended the page. */
   readonly stopped: boolean;
+  /** Set if every match is pinned, and none has the words. */
+  readonly onlyPins?: boolean;
 }
 
 export interface Page extends Progress {
@@ -48,6 +50,15 @@ export interface Matches {
   readonly exact: boolean;
   /** One for each segment; in a sorted index, one in all. */
   readonly parts: readonly MatchesPart[];
+  /** Under `distinct`: `count` and facets are then of groups. */
+  readonly groups?: Groups;
+}
+
+export interface Groups {
+  /** Every group's number is below this. */
+  readonly count: number;
+  /** For each part, the number of a document's group. */
+  readonly bySegment: readonly ((doc: number) => number)[];
 }
 
 export interface MatchesPart {

@@ -29,12 +29,14 @@ export function leaseServing(runtime: Runtime, catalog: Catalog, seenAt: number,
 /** The generation's own form of a declared field, if it has indexed the field in the same way. */
 function builtAs({ generation }: Lease, declared: Field): Field | undefined {
   const built = fieldNamed(generation.definition.fields, declared.name);
-  const meaningOf = ({ type, from, many, timeZone, ignoreCase }: Field): unknown => [
+  const meaningOf = ({ type, from, many, timeZone, ignoreCase, naturalSort }: Field): unknown => [
     type,
     from,
     many,
     timeZone,
     ignoreCase,
+    // A keyword's conditions rely on its order. A text's do not, so the search box goes on working.
+    type === "keyword" ? naturalSort : undefined,
   ];
   return built && same(meaningOf(built), meaningOf(declared)) ? built : undefined;
 }
@@ -56,9 +58,10 @@ export function requireSegmentsForVisibility({ index, generation }: Lease, { fil
   throw new SakuinError("index.building", `Index "${index}" is being upgraded, which visibleTo needs to search text.`);
 }
 
-export function requireBuilt(lease: Lease, declared: Field): Field {
+/** `option` is one more that must be the same, for this use of the field. */
+export function requireBuilt(lease: Lease, declared: Field, option?: "naturalSort" | "html"): Field {
   const built = builtAs(lease, declared);
-  if (built) return built;
+  if (built && (!option || built[option] === declared[option])) return built;
   throw new SakuinError("index.building", `Field "${declared.name}" of index "${lease.index}" is still being built.`);
 }
 
@@ -76,7 +79,10 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
     cursor: query.cursor && openCursor(lease.generation, query.cursor, query.identity),
     filters: query.filters.map(bind),
     predicate: query.predicate && mapFilters(query.predicate, bind),
-    sort: query.sort.map(bind),
+    sort: query.sort.map((key) => ({ ...key, field: requireBuilt(lease, key.field, "naturalSort") })),
+    origin: query.origin && bind(query.origin),
+    distinct: query.distinct && requireBuilt(lease, query.distinct),
+    snippets: query.snippets.map((each) => ({ ...each, field: requireBuilt(lease, each.field, "html") })),
     facets: query.facets.map(bind),
     by: query.by && requireBuilt(lease, query.by),
   };

@@ -14,7 +14,7 @@ type Stored = [size: number, terms: readonly Term[], lists: readonly (readonly n
 
 /** The order of a field's terms, as bytes that compare with `<`. */
 export function sortKeyOfTerm(field: Field, term: Term): Bytes {
-  return VALUE_TYPES[field.type].encode(term);
+  return VALUE_TYPES[field.type].encode(term, field);
 }
 
 /**

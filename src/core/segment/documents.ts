@@ -11,13 +11,13 @@ import { itemFromWire, itemToWire } from "../values/wire.ts";
 import { sortKeyOfTerm } from "./column.ts";
 
 // A segment's documents are sorted by their first text, and then by id. Like ones are then neighbours, so they compress
-// well and a page of hits comes from few blocks. Each is one line of JSON: its values by slot, and then its readings.
+// well and a page of hits comes from few blocks. Each is one line of JSON: its values by slot, the numbers of its omitted slots,
+// and its readings.
 
 const ABSENT = 0;
-const OMITTED = 1;
 
 /** A string is itself, a number is its digits in a list, and anything else is DynamoDB JSON. */
-type StoredValue = string | [digits: string] | Record<string, unknown> | typeof ABSENT | typeof OMITTED;
+type StoredValue = string | [digits: string] | Record<string, unknown> | typeof ABSENT;
 
 /** The field by which documents are sorted: a name rather than a long text. */
 export function orderField({ fields }: Definition): Field | undefined {
@@ -33,21 +33,20 @@ export function orderKeyOf(definition: Definition, document: Document, id: ItemI
 }
 
 export function documentToLine({ copy, readings }: Document): string {
-  const values = copy.values.map((value, slot): StoredValue => {
-    if (!value) return copy.omitted.includes(slot) ? OMITTED : ABSENT;
+  const values = copy.values.map((value): StoredValue => {
+    if (!value) return ABSENT;
     return value.S ?? (value.N === undefined ? itemToWire({ v: value }) : [value.N]);
   });
-  return JSON.stringify([...values, ...readings]);
+  return JSON.stringify([...values, ...copy.omitted, ...readings]);
 }
 
 export function documentFromLine({ copied }: Definition, line: string): Document {
   const stored: unknown[] = JSON.parse(line);
-  const omitted: number[] = [];
-  const values = copied.map((_, slot): AttributeValue | undefined => {
-    const value = stored[slot] as StoredValue;
-    if (value === OMITTED) omitted.push(slot);
-    if (typeof value === "number") return undefined;
+  const rest = stored.splice(copied.length) as (number | StoredReading)[];
+  const values = (stored as StoredValue[]).map((value): AttributeValue | undefined => {
+    if (value === ABSENT) return undefined;
     return typeof value === "string" ? { S: value } : Array.isArray(value) ? { N: value[0] } : itemFromWire(value).v;
   });
-  return { copy: { values, omitted }, readings: stored.slice(copied.length) as StoredReading[] };
+  const omitted = rest.filter((each) => typeof each === "number");
+  return { copy: { values, omitted }, readings: rest.filter((each) => typeof each !== "number") };
 }

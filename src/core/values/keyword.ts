@@ -1,8 +1,9 @@
 import type { AttributeValue } from "./attribute.ts";
-import { encodeString, encodeStringPrefix, MAX_STRING_BYTES } from "./bytes.ts";
+import { type Bytes, encodeString, encodeStringPrefix, MAX_STRING_BYTES } from "./bytes.ts";
 import { canonicalNumber } from "./decimal.ts";
 import { foldCase } from "./fold.ts";
 import { EVERYTHING, outside, startingWith } from "./interval.ts";
+import { encodeNaturally } from "./natural-order.ts";
 import type { Term, ValueOptions, ValueType } from "./value-type.ts";
 
 export function keywordOf(value: AttributeValue): Term | undefined {
@@ -13,6 +14,10 @@ function termOf(text: string, { ignoreCase }: ValueOptions): Term {
   return ignoreCase ? foldCase(text).normalize("NFC") : text;
 }
 
+function encode(term: Term, { naturalSort }: ValueOptions): Bytes {
+  return naturalSort ? encodeNaturally(term) : encodeString(term);
+}
+
 export const keyword: ValueType = {
   operators: ["eq", "ne", "prefix"],
   expected: "a string, number or boolean",
@@ -20,15 +25,17 @@ export const keyword: ValueType = {
     const text = keywordOf(value);
     return text && termOf(text, options);
   },
-  encode: encodeString,
+  encode,
   tests(operator, given, options) {
     const operand = termOf(given, options);
-    const equal = startingWith(encodeString(operand));
+    const equal = startingWith(encode(operand, options));
     // A keyword that fills its key shares that key with longer ones, which differ from it.
     const exact = equal.from.length <= MAX_STRING_BYTES && operand.isWellFormed();
     if (operator === "prefix") {
-      const intervals = [startingWith(encodeStringPrefix(operand))];
-      return [{ accepts: (term) => term.startsWith(operand), intervals, exact }];
+      const accepts = (term: Term): boolean => term.startsWith(operand);
+      // In natural order, the keywords with one prefix are not together.
+      if (options.naturalSort) return [{ accepts, intervals: [EVERYTHING] }];
+      return [{ accepts, intervals: [startingWith(encodeStringPrefix(operand))], exact }];
     }
     if (operator === "eq") return [{ accepts: (term) => term === operand, intervals: [equal], exact }];
     return [{ accepts: (term) => term !== operand, intervals: exact ? outside(equal) : [EVERYTHING], exact }];

@@ -2,6 +2,8 @@ import type { AttributeValue } from "./attribute.ts";
 import { encodeString } from "./bytes.ts";
 import { canonicalNumber } from "./decimal.ts";
 import { fold } from "./fold.ts";
+import { visibleText } from "./html.ts";
+import { encodeNaturally } from "./natural-order.ts";
 import type { ValueType } from "./value-type.ts";
 
 export const SORTED_CHARACTERS = 100;
@@ -18,12 +20,14 @@ export function stringOf(value: AttributeValue): string | undefined {
 export const text: ValueType = {
   operators: ["contains", "prefix", "eq"],
   expected: "a string or number",
-  read(value) {
-    const written = stringOf(value);
+  read(value, { html }) {
+    const stored = stringOf(value);
+    const written = html && stored ? visibleText(stored)?.text : stored;
     return written && fold(written);
   },
   // Folding leaves no NUL. What follows one in a term that version 0.2 stored is no part of the text.
-  encode: (term) => encodeString(firstCharacters(term.split("\0", 1)[0] ?? "", SORTED_CHARACTERS)),
+  encode: (term, { naturalSort }) =>
+    (naturalSort ? encodeNaturally : encodeString)(firstCharacters(term.split("\0", 1)[0] ?? "", SORTED_CHARACTERS)),
   // Conditions on a text are answered from its postings, and not term by term.
   tests: () => [],
 };

@@ -5,7 +5,7 @@ import type { Interval } from "./interval.ts";
 /** A value in the one form in which it is compared: folded text, a canonical number, a date's epoch nanoseconds. */
 export type Term = string;
 
-export const OPERATORS = ["contains", "prefix", "eq", "ne", "lt", "lte", "gt", "gte"] as const;
+export const OPERATORS = ["contains", "prefix", "eq", "ne", "lt", "lte", "gt", "gte", "near", "within"] as const;
 export type Operator = (typeof OPERATORS)[number];
 
 /** Stands for a value that is there but cannot be compared. No value reads as the empty term. */
@@ -34,6 +34,8 @@ export interface ValueOptions {
   readonly timeZone?: string;
   readonly substrings?: false;
   readonly ignoreCase?: true;
+  readonly html?: true;
+  readonly naturalSort?: true;
 }
 
 export interface ValueType {
@@ -43,7 +45,7 @@ export interface ValueType {
   /** Undefined if the value is unusable, and empty if nothing is left of it. */
   read(value: AttributeValue, options: ValueOptions): Term | undefined;
   /** Must not depend on Unicode or time-zone tables: stored terms have to give the same keys for ever. */
-  encode(term: Term): Bytes;
+  encode(term: Term, options: ValueOptions): Bytes;
   /** The tests that a condition stands for, all of which must hold. Undefined if the operand is unusable. */
   tests(operator: Operator, operand: string, options: ValueOptions, now: number): Test[] | undefined;
 }

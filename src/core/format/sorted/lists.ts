@@ -25,7 +25,7 @@ export function valueKeys(field: Field, terms: readonly Term[]): Bytes[] {
   const listed = field.type === "text" ? usable(terms).slice(0, 1) : usable(terms);
   return listed.length === 0
     ? [MISSING]
-    : [...new Set(listed.map((term) => PRESENT + VALUE_TYPES[field.type].encode(term)))];
+    : [...new Set(listed.map((term) => PRESENT + VALUE_TYPES[field.type].encode(term, field)))];
 }
 
 /** Where an item stands in a field's sorted list. */

@@ -1,5 +1,4 @@
 import type { Field, IndexConfig } from "../../definition/config.ts";
-import { fieldNamed } from "../../definition/definition.ts";
 import { quote } from "../../errors.ts";
 import { isBlank } from "../../values/attribute.ts";
 import { VALUE_TYPES } from "../../values/types.ts";
@@ -19,9 +18,11 @@ import type {
 import { wordsOf } from "../text/query-words.ts";
 import { NO_SYNONYMS } from "../text/synonyms.ts";
 import { parseTyped } from "../text/syntax.ts";
-import type { CheckedQuery, FacetRequest, Sort, TextSearch } from "./compiled.ts";
+import type { CheckedQuery, FacetRequest, Origin, Sort, TextSearch } from "./compiled.ts";
+import { requireField } from "./fields.ts";
 import { compileFilter } from "./filter.ts";
 import { compilePredicate, leavesOf } from "./predicate.ts";
+import { compileDistinct, compileOrigin, compileSnippets, pinnedFor } from "./presentation.ts";
 import { compileVisibility } from "./visibility.ts";
 
 /** Checks a query against an index, and turns its conditions into tests on terms. */
@@ -56,7 +57,10 @@ export function compile(
 
   const text = compileText(index, kind === "suggest" ? suggestionText(index, query.q) : query.text, kind);
   const [rankBy] = index.rankBy ? compileSort(index, sortKeysOf(index.rankBy)) : [];
-  const sort = compileSort(index, asked.sort ?? []);
+  const origin = compileOrigin(index, where);
+  const sort = compileSort(index, asked.sort ?? [], origin);
+  const pinned = asked.text && sort.length === 0 ? pinnedFor(index, asked.text.q) : [];
+  const distinct = compileDistinct(index, asked.distinct);
   const by = compileBy(index, asked.by);
   const facets = (asked.facets ?? []).map((key) => compileFacet(index, key, now));
   const conditions = filters.map(({ field, clauses, acceptsMissing }) => [
@@ -66,15 +70,13 @@ export function compile(
   ]);
   // A change of synonyms or `rankBy` builds nothing, but gives another order.
   const ranking = text ? [asked.text, index.rankBy, index.synonyms, text.fields.map(({ name }) => name)] : index.rankBy;
-  const identity = JSON.stringify([
-    index.name,
-    kind,
-    conditions,
-    asked.sort ?? [],
-    asked.by,
-    ranking,
-    ...(predicate ? [query.expression] : []),
-  ]);
+  const shaping = [
+    predicate && query.expression,
+    origin && [origin.field.name, origin.centre],
+    asked.distinct,
+    ...pinned,
+  ].filter(Boolean);
+  const identity = JSON.stringify([index.name, kind, conditions, asked.sort ?? [], asked.by, ranking, ...shaping]);
 
   const [usual, most] =
     kind === "suggest" ? [DEFAULT_SUGGESTIONS, LIMITS.suggestions] : [DEFAULT_LIMIT, LIMITS.pageItems];
@@ -88,6 +90,10 @@ export function compile(
     text,
     sort,
     rankBy,
+    origin,
+    pinned,
+    distinct,
+    snippets: compileSnippets(index, asked.snippets ?? []),
     by,
     limit,
     skip: (page - 1) * limit,
@@ -111,11 +117,6 @@ function checkRequired(name: string, where: readonly Condition[]): void {
   if (!only || another || !isEq(only) || isEmpty(only)) {
     refuse(`This index requires ${name}.eq exactly once, with a value, and takes no other condition on ${name}.`);
   }
-}
-
-function requireField({ fields }: IndexConfig, name: string): Field {
-  const known = fields.map((field) => field.name).join(", ");
-  return fieldNamed(fields, name) ?? refuse(`Unknown field ${quote(name)}. The fields are: ${known}.`);
 }
 
 /** Suggestions are values of the first text field. */
@@ -147,18 +148,21 @@ function compileText(index: IndexConfig, text: TextQuery | undefined, kind: Quer
   return { fields, chosen, words, synonyms, isTyping, matchAll: text.matchAll, wordStartsOnly: kind === "suggest" };
 }
 
-function compileSort(index: IndexConfig, keys: readonly SortKey[]): Sort[] {
+function compileSort(index: IndexConfig, keys: readonly SortKey[], origin?: Origin): Sort[] {
   if (keys.length > LIMITS.sortKeys) refuse(`sort takes at most ${LIMITS.sortKeys} keys.`);
   return keys.map(({ field: name, descending }, place) => {
     const field = requireField(index, name);
     if (keys.slice(0, place).some((key) => key.field === name)) refuse(`sort names ${name} twice.`);
+    if (field === origin?.field) return { field, descending };
+    if (field.type === "geo") refuse(`Sorting by ${name} needs ${name}.near, the place to measure from.`);
     return field.many ? refuse(`Cannot sort by ${name}, which holds many values.`) : { field, descending };
   });
 }
 
 function compileFacet(index: IndexConfig, { field: name, bounds }: FacetKey, now: number): FacetRequest {
   const field = requireField(index, name);
-  if (field.type === "text") refuse(`facets takes a keyword, number or date field, and ${name} is text.`);
+  if (field.type === "text" || field.type === "geo")
+    refuse(`facets takes a keyword, number or date field, and ${name} is ${field.type}.`);
   // A facet ignores its own field's condition, which here would count other tenants' items.
   if (index.require.includes(name)) refuse(`${name} is required, so it has one value and no facet.`);
   if (bounds.length > 0 && field.type === "keyword")

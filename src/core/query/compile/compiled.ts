@@ -1,5 +1,6 @@
-import type { Field } from "../../definition/config.ts";
+import type { Field, Pin } from "../../definition/config.ts";
 import type { Bytes } from "../../values/bytes.ts";
+import type { Term } from "../../values/value-type.ts";
 import type { Cursor, SealedCursor } from "../cursor.ts";
 import type { QueryWords } from "../text/query-words.ts";
 import type { Synonyms } from "../text/synonyms.ts";
@@ -14,6 +15,11 @@ export interface CompiledQuery {
   readonly text?: TextSearch;
   readonly sort: readonly Sort[];
   readonly rankBy?: Sort;
+  readonly origin?: Origin;
+  /** The keys of the items that come first. */
+  readonly pinned: Pin["items"];
+  readonly distinct?: Field;
+  readonly snippets: readonly SnippetRequest[];
   readonly by?: Field;
   readonly limit: number;
   /** The hits before a numbered page. */
@@ -47,6 +53,17 @@ export interface TextSearch {
 export interface Sort {
   readonly field: Field;
   readonly descending: boolean;
+}
+
+/** The place from which the distances of a geo field are measured. */
+export interface Origin {
+  readonly field: Field;
+  readonly centre: Term;
+}
+
+export interface SnippetRequest {
+  readonly field: Field;
+  readonly length: number;
 }
 
 export interface FacetRequest {

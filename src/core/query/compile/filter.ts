@@ -9,6 +9,7 @@ import type { Operator, Term, Test } from "../../values/value-type.ts";
 import { UNUSABLE } from "../../values/value-type.ts";
 import { LIMITS, refuse } from "../limits.ts";
 import type { Condition } from "../query.ts";
+import { circleOf } from "./place.ts";
 
 /** All that a query asks of one field. */
 export interface Filter {
@@ -58,6 +59,9 @@ export function compileFilter(field: Field, conditions: readonly Condition[], no
   };
 
   const clauses = type.operators.flatMap((operator): Clause[] => {
+    if (operator === "near") return [];
+    if (operator === "within")
+      return [circleOf(field, conditions) ?? []].flat().map((circle) => ({ operator, ...circle }));
     const name = `${field.name}.${operator}`;
     const texts = comparisons.flatMap((each) => (each.operator === operator ? textOf(name, each.operand) : []));
     const operands = [...new Set(texts)].filter((text) => !isBlank(text)).sort();

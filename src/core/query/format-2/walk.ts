@@ -1,3 +1,4 @@
+import { SakuinError } from "../../errors.ts";
 import type { CompiledQuery, Sort } from "../compile/compiled.ts";
 import type { Interpretation } from "../cursor.ts";
 import type { Hit, Page, Progress, Search } from "../search.ts";
@@ -17,6 +18,10 @@ export async function walkList(
   query: CompiledQuery,
   options: SegmentSearchOptions,
 ): Promise<Search> {
+  if (query.distinct) {
+    const message = `Index "${reads.lease.index}" is being upgraded, and until then distinct needs a narrower search.`;
+    throw new SakuinError("index.building", message);
+  }
   const { definition } = reads.layout;
   const filters = query.filters.filter(({ field }) => field.type !== "text");
   const firstText = definition.fields.find(({ type }) => type === "text");

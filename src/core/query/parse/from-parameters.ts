@@ -2,14 +2,14 @@ import { quote } from "../../errors.ts";
 import { LIMITS, refuse } from "../limits.ts";
 import type { Condition, CountQuery, Expression, ItemQuery, SearchQuery, SuggestQuery } from "../query.ts";
 import { parseWhere } from "./expression.ts";
-import { booleanOf, conditionOf, facetKeyOf, sortKeysOf, textQueryOf } from "./nodes.ts";
+import { booleanOf, conditionOf, facetKeyOf, snippetKeyOf, sortKeysOf, textQueryOf } from "./nodes.ts";
 import { filledValues, type Parameters, singleValue, valuesOf } from "./parameters.ts";
 
 // Builds a query from name=value pairs, which a URL and a command line both hold.
 
-const SHARED = ["q", "where", "in", "match", "cursor", "explain", "consistent"];
+const SHARED = ["q", "where", "in", "match", "distinct", "cursor", "explain", "consistent"];
 const OPTIONS = {
-  search: [...SHARED, "sort", "limit", "page", "total", "facets", "highlight"],
+  search: [...SHARED, "sort", "limit", "page", "total", "facets", "highlight", "snippet"],
   count: [...SHARED, "by"],
   suggest: ["q", "where", "limit", "consistent"],
 };
@@ -25,6 +25,7 @@ export function parseSearch(parameters: Parameters): SearchQuery {
     total: flag(parameters, "total"),
     facets: filledValues(parameters, "facets").map(facetKeyOf),
     highlight: flag(parameters, "highlight"),
+    snippets: filledValues(parameters, "snippet").map(snippetKeyOf),
   };
 }
 
@@ -57,6 +58,7 @@ function sharedParts(parameters: Parameters, kind: keyof typeof OPTIONS): Omit<C
     where: conditionsIn(parameters, kind),
     expression: expressionIn(parameters),
     text: textQueryOf(singleValue(parameters, "q"), filledValues(parameters, "in"), singleValue(parameters, "match")),
+    distinct: singleValue(parameters, "distinct"),
     cursor: singleValue(parameters, "cursor"),
     explain: flag(parameters, "explain"),
     consistent: flag(parameters, "consistent"),

@@ -97,7 +97,7 @@ function split(
 }
 
 /** The lowest `count` scores. Only one below the highest of those so far is kept, and those are sorted now and then. */
-function lowest(scores: Float64Array, count: number): number[] {
+export function lowest(scores: Float64Array, count: number): number[] {
   const kept = new Float64Array(2 * count);
   let [length, highest] = [0, Number.POSITIVE_INFINITY];
   for (let at = 0; at < scores.length; at++) {

@@ -2,31 +2,25 @@ import type { Field } from "../../definition/config.ts";
 import type { Definition } from "../../definition/definition.ts";
 import { orderField } from "../../segment/documents.ts";
 import type { Later } from "../../segment/loader.ts";
-import type { Segment } from "../../segment/segment.ts";
-import { textLength } from "../../segment/tables.ts";
 import type { Plan } from "../answer.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
 import { type Filter, isMetByScope } from "../compile/filter.ts";
 import { leavesOf, type Predicate } from "../compile/predicate.ts";
-import { type Interpretation, refuseCursor } from "../cursor.ts";
+import { type Interpretation, type Position, refuseCursor } from "../cursor.ts";
 import type { Query } from "../query.ts";
-import type { Hit, Matches, Page, Progress, Search } from "../search.ts";
+import type { Groups, Hit, Matches, Page, Progress, Search } from "../search.ts";
 import { markContains, markPositions } from "../text/highlight.ts";
 import { documentsMeeting, documentsSatisfying } from "./conditions.ts";
+import { firstOfGroups } from "./distinct.ts";
 import { type DocLists, difference, intersection, lengthOf, listsOf, sizeOf } from "./doc-sets.ts";
+import { groupsOf, membersByGroup, withoutGroupsOf } from "./groups.ts";
 import { ENOUGH_HITS } from "./interpret.ts";
-import {
-  numericScorer,
-  RELATED_RULES,
-  type Rule,
-  rulesNamed,
-  SEARCH_RULES,
-  SUGGESTION_RULES,
-  sortRule,
-} from "./rules.ts";
+import { type FieldOrder, fieldOrder } from "./order.ts";
+import { Pins } from "./pins.ts";
+import { RELATED_RULES, rulesNamed, SEARCH_RULES, SUGGESTION_RULES } from "./rules.ts";
 import type { DocSet, Snapshot } from "./snapshot.ts";
 import { TextMatch, type WordMatches } from "./text-match.ts";
-import { type TieBreaker, tiesById, tiesByText } from "./ties.ts";
+import { tiesByText } from "./ties.ts";
 import { documentsAfter, firstDocuments, type Order, type Ranked } from "./top.ts";
 import { visiblePart } from "./visible.ts";
 
@@ -47,9 +41,10 @@ export class SegmentSearch implements Search {
   readonly #options: SegmentSearchOptions;
   readonly #conditions = new Map<Filter | Predicate, Later<DocSet>>();
   readonly #text: TextMatch | undefined;
-  readonly #fieldRules: Record<"sort" | "rankBy", Rule[]>;
-  readonly #ties: TieBreaker;
+  readonly #fieldOrder: FieldOrder;
+  readonly #pins: Pins | undefined;
   #words?: WordMatches;
+  #groups?: Groups;
   #hits?: DocLists;
 
   static async start(
@@ -61,6 +56,8 @@ export class SegmentSearch implements Search {
     if (query.cursor && !query.cursor.after) refuseCursor("is from before this index was upgraded");
     const search = new SegmentSearch(visiblePart(snapshot, query.filters), definition, query, options);
     await snapshot.loader.load();
+    const { distinct } = query;
+    search.#groups = distinct && groupsOf(snapshot.segments.map((segment) => segment.column(distinct)()));
     const text = search.#text;
     if (!text) return search;
     search.interpretation = query.cursor?.interpretation ?? options.interpretation ?? (await text.interpret());
@@ -70,7 +67,7 @@ export class SegmentSearch implements Search {
 
   private constructor(snapshot: Snapshot, definition: Definition, query: CompiledQuery, options: SegmentSearchOptions) {
     const { segments, budget, live } = snapshot;
-    const { filters, text, facets, by } = query;
+    const { filters, text, facets, by, distinct, pinned } = query;
     const isOrdered = options.kind !== "count";
     this.#snapshot = snapshot;
     this.#definition = definition;
@@ -87,13 +84,12 @@ export class SegmentSearch implements Search {
       let met: DocSet | undefined;
       this.#conditions.set(predicate, () => (met ??= wanted.map((later) => later())));
     }
-    for (const field of [...facets.map((facet) => facet.field), ...(by ? [by] : [])]) {
+    for (const field of [...facets.map((facet) => facet.field), by ?? [], distinct ?? []].flat()) {
       for (const segment of segments) segment.column(field);
     }
     this.#text = text && new TextMatch(snapshot, text, live, isOrdered);
-    const { ties, ...fieldRules } = fieldOrder(snapshot, definition, isOrdered ? query : { sort: [] });
-    this.#fieldRules = fieldRules;
-    this.#ties = ties;
+    this.#fieldOrder = fieldOrder(snapshot, definition, isOrdered ? query : { sort: [] });
+    this.#pins = pinned.length > 0 ? new Pins(segments, definition, pinned) : undefined;
   }
 
   /** How many items have the words of `q`, whatever the conditions. */
@@ -102,22 +98,17 @@ export class SegmentSearch implements Search {
   }
 
   async page(limit: number): Promise<Page> {
-    const { cursor } = this.#query;
-    const order = this.#order();
-    const docs = cursor?.after
-      ? await documentsAfter(this.#snapshot, order, this.#allHits, cursor.after)
-      : this.#allHits;
-    const ranked = await firstDocuments(this.#snapshot, order, docs, limit);
-    const more = ranked.length < lengthOf(docs);
+    const { ranked, more } = await this.#first(this.#order(), this.#allHits, this.#query.cursor?.after, limit);
     return {
       hits: ranked.map((each) => this.#hitOf(each, this.#words)),
       next: more ? { after: ranked.at(-1)?.position, interpretation: this.interpretation } : undefined,
       stopped: more && ranked.length < limit,
+      onlyPins: this.#hasOnlyPins,
     };
   }
 
   async count(needs: readonly Field[]): Promise<Progress & { matches: Matches }> {
-    return { matches: await this.matches(this.#query.filters, needs), stopped: false };
+    return { matches: await this.matches(this.#query.filters, needs), stopped: false, onlyPins: this.#hasOnlyPins };
   }
 
   async matches(filters: readonly Filter[], _needs: readonly Field[]): Promise<Matches> {
@@ -126,22 +117,25 @@ export class SegmentSearch implements Search {
       docs: lists[place] as Uint32Array,
       column: (field: Field) => segment.column(field)(),
     }));
-    return { count: lengthOf(lists), exact: true, parts };
+    return { count: this.#countOf(lists), exact: true, parts, groups: this.#groups };
   }
 
   async related(): Promise<Hit[]> {
     const { filters, text } = this.#query;
     const { interpretation } = this;
     if (!interpretation || !this.#words || text?.matchAll) return [];
-    if (interpretation.dropped.length === 0 && lengthOf(this.#allHits) >= ENOUGH_HITS) return [];
+    if (interpretation.dropped.length === 0 && this.#countOf(this.#allHits) >= ENOUGH_HITS) return [];
     const near = await this.#text?.nearMisses(interpretation);
     if (!near) return [];
-    const docs = listsOf(difference(this.#meeting(near.documents, filters), [this.#words.documents]));
+    const others = listsOf(difference(this.#meeting(near.documents, filters), [this.#documents(filters)]));
+    // Under `distinct`, another variant of a hit is no other item.
+    const docs = this.#groups ? withoutGroupsOf(this.#groups, others, this.#allHits) : others;
     const order = {
-      rules: rulesNamed(RELATED_RULES, this.#fieldRules, near.relevance),
+      rules: rulesNamed(RELATED_RULES, this.#fieldOrder, near.relevance),
       ties: tiesByText(this.#snapshot, this.#definition),
     };
-    return (await firstDocuments(this.#snapshot, order, docs, RELATED_ITEMS)).map((each) => this.#hitOf(each, near));
+    const { ranked } = await this.#first(order, docs, undefined, RELATED_ITEMS);
+    return ranked.map((each) => this.#hitOf(each, near));
   }
 
   plan(): Plan {
@@ -165,7 +159,30 @@ export class SegmentSearch implements Search {
   }
 
   #documents(filters: readonly Filter[]): DocSet {
-    return this.#meeting(this.#words?.documents ?? this.#snapshot.live(), filters);
+    const live = this.#snapshot.live();
+    const documents = this.#words?.documents ?? live;
+    return this.#meeting(this.#pins?.addedTo(documents, live) ?? documents, filters);
+  }
+
+  get #hasOnlyPins(): boolean {
+    return this.#pins !== undefined && sizeOf(this.#meeting(this.#words?.documents ?? [], this.#query.filters)) === 0;
+  }
+
+  #countOf(docs: DocLists): number {
+    return this.#groups ? membersByGroup(this.#groups, docs).size : lengthOf(docs);
+  }
+
+  async #first(
+    order: Order,
+    all: DocLists,
+    after: Position | undefined,
+    limit: number,
+  ): Promise<{ ranked: Ranked[]; more: boolean }> {
+    const snapshot = this.#snapshot;
+    if (this.#groups) return firstOfGroups(snapshot, order, this.#groups, all, after, limit);
+    const docs = after ? await documentsAfter(snapshot, order, all, after) : all;
+    const ranked = await firstDocuments(snapshot, order, docs, limit);
+    return { ranked, more: ranked.length < lengthOf(docs) };
   }
 
   #meeting(documents: DocSet, filters: readonly Filter[]): DocSet {
@@ -177,10 +194,10 @@ export class SegmentSearch implements Search {
   }
 
   #order(): Order {
-    const { sort, rankBy } = this.#fieldRules;
+    const { sort, rankBy, ties } = this.#fieldOrder;
     const names = this.#options.kind === "suggest" ? SUGGESTION_RULES : SEARCH_RULES;
-    const rules = this.#words ? rulesNamed(names, this.#fieldRules, this.#words.relevance) : [...sort, ...rankBy];
-    return { rules, ties: this.#ties };
+    const rules = this.#words ? rulesNamed(names, this.#fieldOrder, this.#words.relevance) : [...sort, ...rankBy];
+    return { rules: this.#pins ? [this.#pins.rule, ...rules] : rules, ties };
   }
 
   #hitOf({ place, doc, document }: Ranked, words: WordMatches | undefined): Hit {
@@ -200,29 +217,4 @@ export class SegmentSearch implements Search {
       ],
     };
   }
-}
-
-/** Asks for the columns by which the query is ordered. */
-function fieldOrder(
-  snapshot: Snapshot,
-  definition: Definition,
-  { sort, rankBy, text }: Pick<CompiledQuery, "sort" | "rankBy" | "text">,
-): Record<"sort" | "rankBy", Rule[]> & { ties: TieBreaker } {
-  const { segments } = snapshot;
-  const ranking = rankBy && (text || sort.length === 0) ? [sortRule(segments, rankBy)] : [];
-  const last = sort.at(-1);
-  if (!last) return { sort: [], rankBy: ranking, ties: tiesByText(snapshot, definition) };
-  if (text || last.field !== orderField(definition)) {
-    return { sort: sort.map((key) => sortRule(segments, key)), rankBy: ranking, ties: tiesById(snapshot, definition) };
-  }
-  // The documents are in this order already, so the text's large column is not needed.
-  const rules = sort.slice(0, -1).map((key) => sortRule(segments, key));
-  if (last.descending) rules.push(missingLast(segments, last.field));
-  return { sort: rules, rankBy: [], ties: tiesByText(snapshot, definition, last.descending) };
-}
-
-function missingLast(segments: readonly Segment[], field: Field): Rule {
-  const infos = segments.map((segment) => segment.textInfo(field));
-  return () =>
-    infos.map((later) => later()).map((info) => numericScorer((doc) => Number(textLength(info[doc] as number) === 0)));
 }

@@ -17,6 +17,8 @@ export interface TieBreaker {
   split(docs: DocLists, key: Bytes): Promise<{ after: DocLists; unsure: DocLists }>;
   /** Some of these, among which are the first `count`. */
   shortlist(docs: DocLists, count: number): Promise<DocLists>;
+  /** Scores that put a segment's documents in order, but for a few ties. None if `count` is most of them anyway. */
+  roughly(docs: DocLists, count: number): Promise<readonly Scorer[] | undefined>;
 }
 
 /** Reading this many more documents than a page needs is cheaper than a further round of reads. */
@@ -37,6 +39,8 @@ export function tiesByText({ segments }: Snapshot, definition: Definition, desce
       });
       return { after: parts.map(({ after }) => after), unsure: parts.map(({ unsure }) => unsure) };
     },
+
+    roughly: async () => segments.map(() => numericScorer((doc) => (descending ? -doc : doc))),
 
     // The directory has bounds on the keys in each block. Once `count` documents lie within some bound, no block beyond it matters.
     async shortlist(docs, count) {
@@ -72,6 +76,8 @@ export function tiesById({ segments, loader, budget }: Snapshot, definition: Def
       const { after, equal } = splitAtKey(docs, await prefixScorers(docs), prefixOfId(key), budget);
       return { after, unsure: equal };
     },
+
+    roughly: async (docs, count) => (lengthOf(docs) <= count + FEW ? undefined : prefixScorers(docs)),
 
     async shortlist(docs, count) {
       if (lengthOf(docs) <= count + FEW) return docs;

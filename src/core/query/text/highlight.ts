@@ -1,9 +1,10 @@
-import { type Document, type StoredText, textsAt } from "../../analysis/document.ts";
+import { type Document, type StoredText, textsOf } from "../../analysis/document.ts";
 import { foldWithOrigins, PASSAGE_GAP, passagesOf, type Span } from "../../analysis/passages.ts";
 import type { Field } from "../../definition/config.ts";
 import type { Definition } from "../../definition/definition.ts";
 import { bisect } from "../../values/bisect.ts";
 import { fold } from "../../values/fold.ts";
+import { spansInHtml } from "../../values/html.ts";
 import { lettersOf } from "../../values/words.ts";
 import type { Filter } from "../compile/filter.ts";
 
@@ -11,9 +12,15 @@ import type { Filter } from "../compile/filter.ts";
 export interface MarkedText {
   readonly field: Field;
   readonly source: StoredText;
-  readonly spans: readonly Span[];
+  /** Offsets into `source.text`, each with a number that tells its word from the others. */
+  readonly spans: readonly Mark[];
   /** Whether this one string has every word of `q`. */
   readonly hasEveryWord: boolean;
+}
+
+interface Mark {
+  readonly span: Span;
+  readonly word: number;
 }
 
 /** Leads from the positions at which the postings have each word back to the document's stored strings. */
@@ -28,7 +35,7 @@ export function markPositions(
   const starts = [0];
   for (const { text } of passages) starts.push((starts.at(-1) as number) + lettersOf(text.folded).length + PASSAGE_GAP);
   const origins: Span[][] = [];
-  const marked = new Map<StoredText, { spans: Span[]; words: Set<number> }>();
+  const marked = new Map<StoredText, { spans: Mark[]; words: Set<number> }>();
   for (const [word, positions] of byWord.entries()) {
     for (const [from, to] of positions) {
       const place = bisect(starts.length, (each) => (starts[each] as number) > from) - 1;
@@ -36,7 +43,7 @@ export function markPositions(
       if (!passage) continue;
       origins[place] ??= passage.origins();
       const own = marked.get(passage.source) ?? { spans: [], words: new Set() };
-      own.spans.push(...spanOf(origins[place], from - start, to - start));
+      own.spans.push(...markOf(origins[place], from - start, to - start, word));
       own.words.add(word);
       marked.set(passage.source, own);
     }
@@ -54,20 +61,26 @@ export function markContains(definition: Definition, { copy }: Document, { field
   const operands = clauses.flatMap((clause) => (clause.operator === "contains" ? clause.operands : []));
   const needles = new Set(operands.flatMap((operand) => fold(operand).split(" ")).filter(Boolean));
   if (needles.size === 0) return [];
-  return textsAt(definition, copy, field.from).flatMap((source) => {
+  return textsOf(definition, copy, field).flatMap((source) => {
     const { folded, origins } = foldWithOrigins(source.text);
-    const spans: Span[] = [];
-    for (const needle of needles) {
+    const spans: Mark[] = [];
+    for (const [place, needle] of [...needles].entries()) {
       for (let at = folded.indexOf(needle); at >= 0; at = folded.indexOf(needle, at + 1))
-        spans.push(...spanOf(origins, at, at + needle.length));
+        spans.push(...markOf(origins, at, at + needle.length, -1 - place));
     }
     return spans.length > 0 ? { field, source, spans, hasEveryWord: false } : [];
   });
 }
 
-function spanOf(origins: readonly Span[], from: number, to: number): Span[] {
+function markOf(origins: readonly Span[], from: number, to: number, word: number): Mark[] {
   const [first, last] = [origins[from], origins[to - 1]];
-  return first && last ? [[first[0], last[1]]] : [];
+  return first && last ? [{ span: [first[0], last[1]], word }] : [];
+}
+
+/** The marks as offsets into the stored string. */
+export function storedSpans({ source: { visible }, spans }: MarkedText): Span[] {
+  const own = joinSpans(spans.map(({ span }) => span));
+  return visible ? own.flatMap(([from, to]) => spansInHtml(visible, from, to)) : own;
 }
 
 /** The same parts of a string, as ascending spans that do not touch. */

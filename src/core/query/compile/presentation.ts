@@ -1,0 +1,52 @@
+import type { Field, IndexConfig, Pin } from "../../definition/config.ts";
+import { isSearchIndex } from "../../definition/definition.ts";
+import { fold } from "../../values/fold.ts";
+import { LIMITS, refuse } from "../limits.ts";
+import type { Condition, SnippetKey } from "../query.ts";
+import type { Origin, SnippetRequest } from "./compiled.ts";
+import { requireField } from "./fields.ts";
+import { centreOf } from "./place.ts";
+
+// The parts of a search that shape its hits, and that only a search index has.
+
+const DEFAULT_SNIPPET = 120;
+
+export function compileDistinct(index: IndexConfig, name: string | undefined): Field | undefined {
+  if (name === undefined) return undefined;
+  const field = requireField(index, name);
+  if (!isSearchIndex(index))
+    refuse(`distinct needs a search index, and index "${index.name}" has no text or geo field.`);
+  if (field.type !== "keyword") refuse(`distinct takes a keyword field, and ${name} is ${field.type}.`);
+  return field.many ? refuse(`distinct needs one value for each item, and ${name} holds many.`) : field;
+}
+
+export function compileSnippets(index: IndexConfig, keys: readonly SnippetKey[]): SnippetRequest[] {
+  return keys.map(({ field: name, length = DEFAULT_SNIPPET }, place) => {
+    const field = requireField(index, name);
+    if (field.type !== "text") refuse(`snippet takes a text field, and ${name} is ${field.type}.`);
+    if (keys.slice(0, place).some((key) => key.field === name)) refuse(`snippet names ${name} twice.`);
+    if (!Number.isInteger(length) || length < 1 || length > LIMITS.snippetCharacters) {
+      refuse(
+        `A snippet's length must be a whole number from 1 to ${LIMITS.snippetCharacters}, as in snippet=${name}:120.`,
+      );
+    }
+    return { field, length };
+  });
+}
+
+/** The place from which distances are measured. */
+export function compileOrigin({ fields }: IndexConfig, conditions: readonly Condition[]): Origin | undefined {
+  const [origin, another] = fields.flatMap((field) => {
+    const centre = field.type === "geo" ? centreOf(field, conditions) : undefined;
+    return centre === undefined ? [] : { field, centre };
+  });
+  return another
+    ? refuse("A hit has one distance, so give near for only one field. Put the other circle in where.")
+    : origin;
+}
+
+/** The keys of the items that are pinned for this `q`, in order. */
+export function pinnedFor({ pins = [] }: IndexConfig, q: string): Pin["items"] {
+  const folded = fold(q);
+  return pins.flatMap((pin) => (pin.q === folded ? pin.items : []));
+}

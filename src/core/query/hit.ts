@@ -1,0 +1,57 @@
+import { textsAt, textsOf } from "../analysis/document.ts";
+import type { Field, IndexConfig } from "../definition/config.ts";
+import { type Definition, returnedPaths } from "../definition/definition.ts";
+import { termsIn } from "../format/content.ts";
+import { type Copy, copyToItem, returnedPart } from "../format/copy.ts";
+import type { Layout } from "../format/layout.ts";
+import type { Item } from "../values/attribute.ts";
+import { metresBetween, pointOf } from "../values/geo.ts";
+import { project } from "../values/paths.ts";
+import { usable } from "../values/value-type.ts";
+import type { Highlights, Snippets } from "./answer.ts";
+import type { Origin, SnippetRequest } from "./compile/compiled.ts";
+import type { Hit } from "./search.ts";
+import { joinSpans, storedSpans } from "./text/highlight.ts";
+import { snippetOf } from "./text/snippet.ts";
+
+// What an answer shows of one hit.
+
+/** Only what the index is declared to return now, whatever an older generation still holds. */
+export function hitOf(index: IndexConfig, { definition }: Layout, copy: Copy): Item {
+  return project(copyToItem(definition, returnedPart(definition, copy)), returnedPaths(definition.key, index));
+}
+
+/** Of the texts that the hit returns. Two fields may read one attribute, so their spans are joined. */
+export function highlightsOf(definition: Definition, { copy, marks }: Hit): Highlights {
+  const returned = returnedPart(definition, copy);
+  const pathsOf = (field: Field): Set<string> =>
+    new Set(textsAt(definition, returned, field.from).map(({ path }) => path));
+  const shownPaths = new Map(definition.fields.map((field) => [field, pathsOf(field)]));
+  const byPath = new Map<string, Highlights[string]>();
+  for (const marked of marks?.((each) => shownPaths.get(each)?.size !== 0) ?? []) {
+    const { path } = marked.source;
+    if (shownPaths.get(marked.field)?.has(path))
+      byPath.set(path, joinSpans([...(byPath.get(path) ?? []), ...storedSpans(marked)]));
+  }
+  return Object.fromEntries(byPath);
+}
+
+/** By field. One that has no text has no snippet. */
+export function snippetsOf(
+  definition: Definition,
+  { copy, marks }: Hit,
+  requests: readonly SnippetRequest[],
+): Snippets {
+  const snippets = requests.flatMap(({ field, length }) => {
+    const marked = marks?.((each) => each === field) ?? [];
+    const first = marked[0]?.source ?? textsOf(definition, copy, field).find(({ text }) => text.trim() !== "");
+    return first ? [[field.name, snippetOf(first, marked, length)] as const] : [];
+  });
+  return Object.fromEntries(snippets);
+}
+
+/** In whole metres, to the nearest of its places; null if it has none. */
+export function distanceOf(definition: Definition, hit: Hit, { field, centre }: Origin): number | null {
+  const metres = usable(termsIn(definition, hit, field)).map((term) => metresBetween(pointOf(centre), term));
+  return metres.length > 0 ? Math.round(Math.min(...metres)) : null;
+}

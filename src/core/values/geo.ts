@@ -1,0 +1,78 @@
+import { type AttributeValue, valueAt } from "./attribute.ts";
+import { encodeNumber, TOP } from "./bytes.ts";
+import { narrow } from "./comparison.ts";
+import { canonicalNumber } from "./decimal.ts";
+import type { Term, Test, ValueType } from "./value-type.ts";
+
+// A place's term is "latitude,longitude" in degrees. Distances are along a sphere, which is within 0.6% of the Earth.
+
+const EARTH_METRES = 6_371_008.8;
+const RADIANS = Math.PI / 180;
+/** Of a degree: a tenth of a millimetre. */
+const DECIMALS = 9;
+
+/** A point on the unit sphere. Nothing about it is special at a pole or at the date line. */
+export type Point = readonly [x: number, y: number, z: number];
+
+/** Undefined unless both are degrees within range. */
+function termOf(latitude: string | undefined, longitude: string | undefined): Term | undefined {
+  const [lat = Number.NaN, lon = Number.NaN] = [latitude, longitude].map((text) =>
+    Number(canonicalNumber(narrow(text ?? ""))),
+  );
+  return Math.abs(lat) <= 90 && Math.abs(lon) <= 180 ? `${degreesOf(lat)},${degreesOf(lon)}` : undefined;
+}
+
+function degreesOf(degrees: number): string {
+  return canonicalNumber(degrees.toFixed(DECIMALS)) ?? "0";
+}
+
+/** "35.68,139.76". */
+export function parsePlace(text: string): Term | undefined {
+  const [latitude, longitude, more] = narrow(text).split(",");
+  return more === undefined ? termOf(latitude, longitude) : undefined;
+}
+
+export function pointOf(term: Term): Point {
+  const [lat = 0, lon = 0] = term.split(",").map((degrees) => Number(degrees) * RADIANS);
+  return [Math.cos(lat) * Math.cos(lon), Math.cos(lat) * Math.sin(lon), Math.sin(lat)];
+}
+
+/** The square of the straight line between two points. It grows with their distance, and needs no trigonometry. */
+export function squaredChord([x, y, z]: Point, otherX: number, otherY: number, otherZ: number): number {
+  return (x - otherX) ** 2 + (y - otherY) ** 2 + (z - otherZ) ** 2;
+}
+
+export function metresBetween(origin: Point, term: Term): number {
+  return 2 * EARTH_METRES * Math.asin(Math.min(1, Math.sqrt(squaredChord(origin, ...pointOf(term))) / 2));
+}
+
+/** Terms are in the order of their latitudes, and only those in a band around the centre can be near it. */
+export function withinTest(centre: Term, metres: number): Test {
+  const origin = pointOf(centre);
+  const latitude = Number.parseFloat(centre);
+  const degrees = metres / EARTH_METRES / RADIANS + 10 ** -DECIMALS;
+  const [from = "", to = ""] = [Math.max(-90, latitude - degrees), Math.min(90, latitude + degrees)]
+    .map(degreesOf)
+    .map(encodeNumber);
+  return { accepts: (term) => metresBetween(origin, term) <= metres, intervals: [{ from, to: to + TOP }] };
+}
+
+/** Latitudes and longitudes from two attributes, as maps. One that lacks the other is unusable. */
+export function pairUp(latitudes: readonly AttributeValue[], longitudes: readonly AttributeValue[]): AttributeValue[] {
+  if (latitudes.length !== longitudes.length) return [{ M: {} }];
+  return latitudes.map((lat, place) => ({ M: { lat, lon: longitudes[place] as AttributeValue } }));
+}
+
+export const geo: ValueType = {
+  operators: ["near", "within"],
+  expected: "a latitude from -90 to 90 and a longitude from -180 to 180, such as 35.68,139.76",
+  read({ M = {} }) {
+    const [lat, lon, lng] = ["lat", "lon", "lng"]
+      .map((name) => valueAt(M, [name]))
+      .map((value) => value?.N ?? value?.S);
+    return termOf(lat, lon ?? lng);
+  },
+  encode: (term) => term.split(",").map(encodeNumber).join(""),
+  // `near` and `within` make one test together: see `withinTest`.
+  tests: () => [],
+};
