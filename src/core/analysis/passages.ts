@@ -1,6 +1,6 @@
 import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
-import type { Reading } from "../language/dictionary.ts";
+import type { Reading } from "../language/readings.ts";
 import { fold, foldCharacters, foldKeepingKatakana, joinsCharacters, toHiragana, toKatakana } from "../values/fold.ts";
 import { lettersOf, NO_BREAKS, splitWords, type Text, withoutVu } from "../values/words.ts";
 import { type Document, type StoredText, textsAt, textsOf } from "./document.ts";

@@ -2,10 +2,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { SakuinError } from "../errors.ts";
 import { installedScript, installedSpellings, loadTokenizer, ownUrl } from "./packages.ts";
-import { type Lexicon, readingsOf } from "./readings.ts";
-
-/** Another way to write part of a text: its words in order, each with the UTF-16 span of the text that it stands for. */
-export type Reading = readonly (readonly [word: string, from: number, to: number])[];
+import { type Lexicon, type Reading, readingsOf } from "./readings.ts";
 
 export interface Dictionary {
   readingsOf(text: string, options: { spellings: boolean }): Reading[];

@@ -1,9 +1,11 @@
 import { fold } from "../values/fold.ts";
 import { splitCompound } from "./compounds.ts";
-import type { Reading } from "./dictionary.ts";
 import { withOkurigana, withoutOkurigana } from "./okurigana.ts";
 import { keyOf, type SpellingTable, unitKeyOf } from "./spelling-table.ts";
 import { JAPANESE_LETTER, KANJI, kanaOf, NUMBER, type Tokenize, type Word, wordsOf } from "./tokens.ts";
+
+/** Another way to write part of a text: its words in order, each with the UTF-16 span of the text that it stands for. */
+export type Reading = readonly (readonly [word: string, from: number, to: number])[];
 
 export interface Lexicon {
   readonly tokenize: Tokenize;
