@@ -1,7 +1,15 @@
 import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
 import type { Reading } from "../language/readings.ts";
-import { fold, foldCharacters, foldKeepingKatakana, joinsCharacters, toHiragana, toKatakana } from "../values/fold.ts";
+import {
+  fold,
+  foldCharacters,
+  foldKeepingKatakana,
+  joinsCharacters,
+  spellOutUmlauts,
+  toHiragana,
+  toKatakana,
+} from "../values/fold.ts";
 import { lettersOf, NO_BREAKS, splitWords, type Text, withoutVu } from "../values/words.ts";
 import { type Document, type StoredText, textsAt, textsOf } from "./document.ts";
 
@@ -14,7 +22,7 @@ export const FORMS = {
   folded: "f",
   /** The same with バ for ヴァ, if that differs. */
   respelled: "v",
-  /** From the dictionary, or from the field's `reading`. */
+  /** From the dictionary, from the field's `reading`, or a word with its umlauts spelled out. */
   reading: "r",
   /** A stored text as it is, if folding joins characters of it: ｶ is a substring of ｶﾞ, though か is not one of が. */
   unfolded: "u",
@@ -77,7 +85,16 @@ function passagesOfText(source: StoredText, { substrings }: Field): Passage[] {
       origins: () => [],
     });
   }
-  return passages;
+  return [...passages, ...passagesOfUmlauts(source)];
+}
+
+/** Folding makes tur of Tür, and a search for tuer could not tell that from any other tur. */
+function passagesOfUmlauts(source: StoredText): Passage[] {
+  if (spellOutUmlauts(source.text) === source.text) return [];
+  return [...source.text.matchAll(/[\p{Script=Latin}\p{M}]+/gu)].flatMap(({ 0: word, index }) => {
+    const spelled = spellOutUmlauts(word);
+    return spelled === word ? [] : passageOfReading(source, [[spelled, index, index + word.length]]);
+  });
 }
 
 /** Control characters mark the edges of words in a term, so a text must hold none. */

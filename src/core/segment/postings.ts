@@ -117,7 +117,7 @@ export class PostingsWriter {
       this.#terms[table].set(stored, known);
       return known;
     });
-    if (form === FORMS.folded || form === FORMS.respelled) for (const word of wordsOfToken(parts)) this.words.add(word);
+    if (form !== FORMS.unfolded) for (const word of wordsOfToken(parts)) this.words.add(word);
     const token = { terms, offsets: found.map(({ offset }) => offset), letters: parts.letters.length };
     this.#tokens.set(form + written, token);
     return token;

@@ -52,6 +52,11 @@ export function foldCase(text: string): string {
   return text.toLowerCase().toUpperCase().toLowerCase().replaceAll("ς", "σ");
 }
 
+/** Tuer for Tür, as German is written where there are no umlauts. */
+export function spellOutUmlauts(text: string): string {
+  return text.replace(/[äöü]|[aou]\u0308/giu, (umlaut) => `${umlaut.normalize("NFD").charAt(0)}e`);
+}
+
 export function toHiragana(text: string): string {
   return text.replace(/[ァ-ヶヽヾ]/g, (kana) => String.fromCharCode(kana.charCodeAt(0) + KATAKANA_TO_HIRAGANA));
 }

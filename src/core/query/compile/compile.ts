@@ -141,11 +141,14 @@ function compileText(index: IndexConfig, text: TextQuery | undefined, kind: Quer
   if (fields.length === 0) refuse(`q searches text fields, and index "${index.name}" has none.`);
   if (text.q.length > LIMITS.searchCharacters) refuse(`q is over ${LIMITS.searchCharacters} characters.`);
 
-  const synonyms = index.synonyms ?? NO_SYNONYMS;
-  const words = wordsOf(parseTyped(text.q), synonyms);
-  if (Object.values(words).flat().length > LIMITS.searchWords) refuse(`q takes at most ${LIMITS.searchWords} words.`);
+  const wording = { synonyms: index.synonyms ?? NO_SYNONYMS, japanese: index.language !== undefined };
   const isTyping = /[^\s"“”＂]$/.test(text.q);
-  return { fields, chosen, words, synonyms, isTyping, matchAll: text.matchAll, wordStartsOnly: kind === "suggest" };
+  // The "to" that ends what is being completed may be the start of Toshiba.
+  const keepsSmall = text.matchAll ? "all" : kind === "suggest" ? "last" : "none";
+  const words = wordsOf(parseTyped(text.q), wording, { isTyping, keepsSmall });
+  if (words.words.length + words.phrases.length + words.excluded.length > LIMITS.searchWords)
+    refuse(`q takes at most ${LIMITS.searchWords} words.`);
+  return { fields, chosen, words, wording, isTyping, matchAll: text.matchAll, wordStartsOnly: kind === "suggest" };
 }
 
 function compileSort(index: IndexConfig, keys: readonly SortKey[], origin?: Origin): Sort[] {

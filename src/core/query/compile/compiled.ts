@@ -2,8 +2,7 @@ import type { Field, Pin } from "../../definition/config.ts";
 import type { Bytes } from "../../values/bytes.ts";
 import type { Term } from "../../values/value-type.ts";
 import type { Cursor, SealedCursor } from "../cursor.ts";
-import type { QueryWords } from "../text/query-words.ts";
-import type { Synonyms } from "../text/synonyms.ts";
+import type { QueryWords, Wording } from "../text/query-words.ts";
 import type { Filter } from "./filter.ts";
 import type { Predicate } from "./predicate.ts";
 
@@ -42,7 +41,7 @@ export interface TextSearch {
   /** Whether the query named them. */
   readonly chosen: boolean;
   readonly words: QueryWords;
-  readonly synonyms: Synonyms;
+  readonly wording: Wording;
   /** Whether the last word may be unfinished: nothing follows it. */
   readonly isTyping: boolean;
   readonly matchAll: boolean;

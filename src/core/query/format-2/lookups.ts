@@ -45,7 +45,9 @@ export function lookupsOfMatches({ text, filters }: CompiledQuery, interpretatio
 /** These lead to items that have one of the words, a part of one, or a word that starts alike. */
 export function lookupsOfNearMisses(text: TextSearch, withTypos: boolean): Lookup[] {
   const { words } = text.words;
-  const parts = words.flatMap(({ name, plain }) => (plain && hasUnspaced(name) ? partsOf(name).map(plainWord) : []));
+  const parts = words
+    .flatMap(({ name }) => (hasUnspaced(name) ? partsOf(name) : []))
+    .map((name) => plainWord(name, text.wording));
   const lookups = [...words, ...parts].flatMap((word) => lookupsOfWord(text, word));
   const starts = lookups.map(({ field, letters }) => ({
     field,
@@ -57,7 +59,8 @@ export function lookupsOfNearMisses(text: TextSearch, withTypos: boolean): Looku
 }
 
 function lookupsOfWord({ fields, wordStartsOnly }: TextSearch, { spellings }: Word): Lookup[] {
-  return spellings.flatMap(({ letters, gaps, starts }) => {
+  return spellings.flatMap(({ letters: all, gaps, starts, lastUpTo }) => {
+    const letters = lastUpTo && all.length > 1 ? all.slice(0, -1) : all;
     // Where a spelling has a gap between two letters, the text may have a space, which ends a suffix.
     const spaced = letters.map((letter, at) => (gaps[at] ? ` ${letter}` : letter)).join("");
     return fields.map((field) => ({ field, letters: firstRun(spaced), wordStartsOnly: wordStartsOnly || starts }));

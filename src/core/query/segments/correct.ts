@@ -1,8 +1,10 @@
 import { compareBytes } from "../../values/bytes.ts";
 import { toHiragana, toKatakana } from "../../values/fold.ts";
 import { hasUnspaced, lettersOf, withoutVu } from "../../values/words.ts";
+import { kanaOfRomaji } from "../text/japanese.ts";
 import type { Word } from "../text/query-words.ts";
-import { spellingOf, WRITTEN_FORMS } from "../text/spelling.ts";
+import { loanwordsIn, soundAlikesIn } from "../text/sounds.ts";
+import { spellingOf } from "../text/spelling.ts";
 import { editsAllowed, hasWord, type Neighbour, neighboursIn, SHORTEST_UNFINISHED } from "../text/typos.ts";
 import type { DocSet } from "./snapshot.ts";
 import type { WordFinder } from "./word-finder.ts";
@@ -13,42 +15,87 @@ const SHORTEST_HALF = 2;
 /** What comparing a word with one of the index takes, in the budget's measure. */
 const COMPARISON_WORK = 20;
 
-/**
- * What was most likely meant by a word that occurs nowhere: the fewest edits away, then one that goes with the other
- * words, then the commonest. `company` holds the documents that have those others.
- *
- * A segment's list of words still has those of deleted and hidden documents, so each candidate is counted before it is taken.
- */
-export async function correctionOf(
-  finder: WordFinder,
-  word: Word,
-  isUnfinished: boolean,
-  company: DocSet,
-): Promise<string | undefined> {
-  const typed = withoutVu(toHiragana(lettersOf(word.name).join("")));
-  const most = word.plain && typed.length <= LONGEST_CORRECTED ? editsAllowed(typed) : 0;
-  if (most === 0) return undefined;
-  const { segments, loader, budget } = finder.snapshot;
-  const wanted = segments.flatMap((segment) => finder.text.fields.map((field) => segment.words(field)));
-  await loader.load();
-  const lists = wanted.map((later) => later());
-  budget.work(COMPARISON_WORK * most * lists.reduce((sum, list) => sum + list.length, 0));
+export interface Correction {
+  readonly text: string;
+  /** Whether an item has it beside the other words of the query. */
+  readonly fits: boolean;
+}
 
-  const starts = isUnfinished && typed.length >= SHORTEST_UNFINISHED;
-  const all = [
-    ...lists.flatMap((list) => neighboursIn(list, typed, most, starts)),
-    ...halvesOf(typed, lists, isUnfinished),
-  ];
-  const neighbours = [...new Map(all.map((each) => [`${each.text} ${each.whole}`, each])).values()];
-  for (let edits = 1; edits <= most; edits++) {
-    const best = await likeliest(
-      finder,
-      neighbours.filter((each) => each.edits === edits),
-      company,
-    );
-    if (best) return /[ァ-ヶ]/.test(word.name) && !/[ぁ-ゖ]/.test(word.name) ? toKatakana(best) : best;
+type Candidate = Neighbour & { readonly word: Word };
+
+/**
+ * Finds what a typo was meant to be among the words that the segments list. Those lists still have the words of deleted
+ * and hidden documents, so each candidate is counted before it is taken.
+ */
+export class Corrector {
+  readonly #finder: WordFinder;
+  readonly #candidates = new Map<string, Candidate[]>();
+
+  constructor(finder: WordFinder) {
+    this.#finder = finder;
   }
-  return undefined;
+
+  /**
+   * The fewest edits away, then one that goes with the other words, then the commonest. `company` holds the documents
+   * that have those others.
+   */
+  async correctionOf(name: string, isUnfinished: boolean, company: DocSet): Promise<Correction | undefined> {
+    const key = `${name} ${isUnfinished}`;
+    const candidates = this.#candidates.get(key) ?? (await this.#candidatesOf(name, isUnfinished));
+    this.#candidates.set(key, candidates);
+    for (const edits of [...new Set(candidates.map((each) => each.edits))].sort((a, b) => a - b)) {
+      const near = candidates.filter((each) => each.edits === edits);
+      const best = await this.#likeliest(near, company);
+      if (best) return /[ァ-ヶ]/.test(name) && !/[ぁ-ゖ]/.test(name) ? { ...best, text: toKatakana(best.text) } : best;
+    }
+    return undefined;
+  }
+
+  async #candidatesOf(name: string, isUnfinished: boolean): Promise<Candidate[]> {
+    const { snapshot, text } = this.#finder;
+    const typed = withoutVu(toHiragana(lettersOf(name).join("")));
+    const most = editsAllowed(typed);
+    const isKana = /^[ぁ-ゖー]{3,}$/.test(typed);
+    if (typed.length > LONGEST_CORRECTED || (most === 0 && !isKana)) return [];
+    const wanted = snapshot.segments.flatMap((segment) => text.fields.map((field) => segment.words(field)));
+    await snapshot.loader.load();
+    const lists = wanted.map((later) => later());
+    snapshot.budget.work(COMPARISON_WORK * Math.max(1, most) * lists.reduce((sum, list) => sum + list.length, 0));
+
+    const starts = isUnfinished && typed.length >= SHORTEST_UNFINISHED;
+    const spoken = isKana ? [typed] : text.wording.japanese ? kanaOfRomaji(typed) : [];
+    const all = [
+      ...lists.flatMap((list) => neighboursIn(list, typed, most, starts)).filter(({ edits }) => edits > 0),
+      ...halvesOf(typed, lists, isUnfinished),
+      ...spoken.flatMap((kana) => lists.flatMap((list) => soundAlikesIn(list, kana, { anyVoicing: isKana }))),
+      ...(isKana && text.wording.japanese ? lists.flatMap((list) => loanwordsIn(list, typed)) : []),
+    ];
+    return [...new Map(all.map((each) => [`${each.text} ${each.whole}`, each])).values()].map((each) => ({
+      ...each,
+      word: { name: each.text, spellings: [spellingOf(each.text, { starts: true, ends: each.whole })] },
+    }));
+  }
+
+  async #likeliest(candidates: readonly Candidate[], company: DocSet): Promise<Correction | undefined> {
+    const finder = this.#finder;
+    await finder.load(candidates.map(({ word }) => word));
+    const counted = candidates
+      .map((each) => ({
+        ...each,
+        count: finder.countAmong(each.word, finder.visible()),
+        fits: finder.countAmong(each.word, company) > 0,
+      }))
+      .filter(({ count }) => count > 0);
+    counted.sort(
+      (a, b) =>
+        Number(b.fits) - Number(a.fits) ||
+        Number(b.whole) - Number(a.whole) ||
+        b.count - a.count ||
+        b.text.length - a.text.length ||
+        compareBytes(a.text, b.text),
+    );
+    return counted[0];
+  }
 }
 
 /** Two words typed as one lack a space, which is one edit. */
@@ -62,34 +109,4 @@ function halvesOf(typed: string, lists: readonly (readonly string[])[], isUnfini
     }
   }
   return found;
-}
-
-async function likeliest(
-  finder: WordFinder,
-  neighbours: readonly Neighbour[],
-  company: DocSet,
-): Promise<string | undefined> {
-  const wordOf = ({ text, whole }: Neighbour): Word => ({
-    name: text,
-    spellings: [spellingOf(text, { starts: true, ends: whole, forms: WRITTEN_FORMS })],
-    plain: false,
-  });
-  const candidates = neighbours.map((neighbour) => ({ ...neighbour, word: wordOf(neighbour) }));
-  await finder.load(candidates.map(({ word }) => word));
-  const counted = candidates
-    .map((each) => ({
-      ...each,
-      count: finder.countAmong(each.word, finder.visible()),
-      fits: finder.countAmong(each.word, company) > 0,
-    }))
-    .filter(({ count }) => count > 0);
-  counted.sort(
-    (a, b) =>
-      Number(b.fits) - Number(a.fits) ||
-      Number(b.whole) - Number(a.whole) ||
-      b.count - a.count ||
-      b.text.length - a.text.length ||
-      compareBytes(a.text, b.text),
-  );
-  return counted[0]?.text;
 }

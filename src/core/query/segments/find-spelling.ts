@@ -5,7 +5,7 @@ import type { Later } from "../../segment/loader.ts";
 import type { Postings } from "../../segment/postings.ts";
 import type { Segment } from "../../segment/segment.ts";
 import { kindOf } from "../../values/words.ts";
-import type { Spelling } from "../text/spelling.ts";
+import { edgesInReading, type Spelling } from "../text/spelling.ts";
 import type { Budget } from "./budget.ts";
 import { FLAGS, Occurrences } from "./occurrences.ts";
 
@@ -38,7 +38,8 @@ export function findSpelling(
   const lookups = piecesOf(spelling, field).map((piece) => {
     const key = letters.slice(piece.from, piece.to).join("");
     // A piece before the last is a whole term, since it ends where the token or the term does.
-    const highest = piece.to === letters.length ? key + HIGHEST : key;
+    const last = spelling.lastUpTo ? key.slice(0, -1) + spelling.lastUpTo : key;
+    const highest = piece.to === letters.length ? last + HIGHEST : key;
     return { piece, terms: piece.tables.map((table) => segment.postings(field, table, key, highest)) };
   });
 
@@ -115,14 +116,15 @@ function flagsOf(
 
   const [before = "", after = ""] = [gaps[0], gaps[to - from]];
   const isText = form !== FORMS.reading;
+  const { starts, ends } = isText ? spelling : edgesInReading(spelling);
   if (from === 0) {
-    if (before === "" && (spelling.starts || field.substrings === false)) return undefined;
+    if (before === "" && (starts || field.substrings === false)) return undefined;
     if (before !== "") flags |= FLAGS.startsWord;
     if (isText && before.startsWith(TEXT_START)) flags |= FLAGS.startsText;
     compare(0, (gap, typed) => gap.endsWith(typed));
   }
   if (to === letters.length) {
-    if (after === "" && spelling.ends) return undefined;
+    if (after === "" && ends) return undefined;
     if (after !== "") flags |= FLAGS.endsWord;
     if (isText && after.endsWith(TEXT_END)) flags |= FLAGS.endsText;
     compare(to, (gap, typed) => gap.startsWith(typed));

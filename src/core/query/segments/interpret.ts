@@ -4,8 +4,11 @@ import type { Interpretation, WordChoice } from "../cursor.ts";
 import { LIMITS } from "../limits.ts";
 import { plainWord, type Word, withSynonyms } from "../text/query-words.ts";
 import { partsOf } from "../text/split.ts";
-import { correctionOf } from "./correct.ts";
+import { Corrector } from "./correct.ts";
 import { sizeOf } from "./doc-sets.ts";
+import { wordsToKeep } from "./drop.ts";
+import { GRADE } from "./occurrences.ts";
+import { IndexSplitter } from "./split-by-index.ts";
 import type { WordFinder } from "./word-finder.ts";
 
 // A query that finds too little is loosened, one step at a time. The steps see the words and the items that the caller
@@ -13,6 +16,12 @@ import type { WordFinder } from "./word-finder.ts";
 
 /** With this many hits, Japanese is not split, and no related items are added. */
 export const ENOUGH_HITS = 10;
+
+/** A word or a part of one, and what is searched for in its place if it was a typo. That may be two words. */
+interface Attempt {
+  readonly typed: WordChoice;
+  readonly correction?: string;
+}
 
 export function asTyped({ words }: TextSearch): Interpretation {
   return { words: words.words.map(({ name }) => ({ name })), corrected: [], dropped: [] };
@@ -26,16 +35,20 @@ export function wordOf(text: TextSearch, { name, whole }: WordChoice): Word {
   }
   const typed = text.words.words.find((each) => each.name === name);
   if (typed) return typed;
-  const [word, another] = withSynonyms(name, text.synonyms);
-  return word && !another ? word : plainWord(name);
+  const [word, another] = withSynonyms(name, text.wording);
+  return word && !another ? word : plainWord(name, text.wording);
 }
 
 export class Interpreter {
   readonly #finder: WordFinder;
+  readonly #corrector: Corrector;
+  readonly #splitter: IndexSplitter;
   readonly #words = new Map<string, Word>();
 
   constructor(finder: WordFinder) {
     this.#finder = finder;
+    this.#corrector = new Corrector(finder);
+    this.#splitter = new IndexSplitter(finder);
   }
 
   /** The same choice gives the same word, so it is looked up once. */
@@ -46,101 +59,97 @@ export class Interpreter {
   }
 
   /** Splits Japanese; then, only if no item has every word, corrects words; and then drops some. */
-  async interpret(): Promise<Interpretation> {
-    const typed = asTyped(this.#finder.text);
-    const split = await this.#splitIfFew(typed.words);
-    if (this.#finder.text.matchAll || (await this.#hits(split)) > 0) return { ...typed, words: split };
+  async interpret(typed = asTyped(this.#finder.text).words): Promise<Interpretation> {
+    const split = await this.#split(typed);
+    if (this.#finder.text.matchAll || (await this.#hasHits(split))) return { words: split, corrected: [], dropped: [] };
 
-    const { words, corrected } = await this.#correct(split);
-    if ((await this.#hits(words)) > 0) return { words, corrected, dropped: [] };
+    const attempts = await this.#correct(typed, split);
+    const words = distinct(attempts.flatMap(wordsOfAttempt));
+    const corrected = attempts.flatMap(({ typed, correction }) =>
+      correction ? [[typed.name, correction] as const] : [],
+    );
+    if (await this.#hasHits(words)) return { words, corrected, dropped: [] };
 
-    const kept = this.#mostWithHits(words);
-    if (!kept) return { words, corrected, dropped: [] };
-    // The hits are those of the query without the dropped words, in which a word that is left whole may need no splitting.
-    const isIntact = ({ whole }: WordChoice): boolean =>
-      whole !== undefined && words.every((each) => each.whole !== whole || kept.includes(each));
-    const rest = distinct(kept.map((choice) => ({ name: (isIntact(choice) && choice.whole) || choice.name })));
-    const dropped = words.filter((choice) => !kept.includes(choice)).map(({ name }) => name);
-    // A word that was corrected and then dropped is named as it was typed.
-    const isLost = (correction: string): boolean => correction.split(" ").every((name) => dropped.includes(name));
-    const lost = corrected.filter(([, correction]) => isLost(correction));
-    return {
-      words: await this.#splitIfFew(rest),
-      corrected: corrected.filter((each) => !lost.includes(each)),
-      dropped: [
-        ...new Set(
-          dropped.map((name) => lost.find(([, correction]) => correction.split(" ").includes(name))?.[0] ?? name),
-        ),
-      ],
-    };
+    const choices = attempts.map((attempt) => ({
+      words: wordsOfAttempt(attempt).map((choice) => this.wordOf(choice)),
+      typed: this.wordOf(attempt.typed),
+      whole: attempt.typed.whole,
+    }));
+    const keeps = wordsToKeep(this.#finder, choices);
+    if (!keeps) return { words, corrected, dropped: [] };
+    // The rest is read afresh, so that the hits are exactly those of the query without the dropped words.
+    const dropped = attempts.filter((_, place) => !keeps[place]).map((attempt) => attempt.typed);
+    const rest = attempts
+      .filter((_, place) => keeps[place])
+      .map(({ typed: { name, whole } }) => (whole && !dropped.some((each) => each.whole === whole) ? whole : name));
+    const read = await this.interpret(distinct(rest.map((name) => ({ name }))));
+    return { ...read, dropped: [...new Set([...dropped.map(({ name }) => name), ...read.dropped])] };
   }
 
-  async #hits(choices: readonly WordChoice[]): Promise<number> {
+  async #load(choices: readonly WordChoice[]): Promise<Word[]> {
     const words = choices.map((choice) => this.wordOf(choice));
     await this.#finder.load(words);
-    return sizeOf(this.#finder.having(words));
+    return words;
   }
 
-  async #splitIfFew(choices: readonly WordChoice[]): Promise<readonly WordChoice[]> {
-    const split = choices.flatMap((choice): WordChoice[] => {
-      const parts = this.wordOf(choice).plain && hasUnspaced(choice.name) ? partsOf(choice.name) : [];
-      return parts.length > 0 ? parts.map((name) => ({ name, whole: choice.name })) : [choice];
-    });
-    const canSplit = split.some(({ whole }) => whole !== undefined) && split.length <= LIMITS.searchWords;
-    return canSplit && (await this.#hits(choices)) < ENOUGH_HITS ? split : choices;
+  async #hasHits(choices: readonly WordChoice[]): Promise<boolean> {
+    return sizeOf(this.#finder.having(await this.#load(choices))) > 0;
+  }
+
+  /** Intl.Segmenter is asked first. It does not know every word, so if its parts find nothing, the index is asked. */
+  async #split(typed: readonly WordChoice[]): Promise<readonly WordChoice[]> {
+    if (!typed.some(({ name }) => hasUnspaced(name))) return typed;
+    // Hits by a reading or a synonym do not count, or they would take away those that splitting finds.
+    if (sizeOf(this.#finder.havingDirectly(await this.#load(typed))) >= ENOUGH_HITS) return typed;
+    const split: WordChoice[] = [];
+    for (const choice of typed) {
+      const choicesOf = (parts: readonly string[]): WordChoice[] => parts.map((name) => ({ name, whole: choice.name }));
+      let parts = hasUnspaced(choice.name) ? choicesOf(partsOf(choice.name)) : [];
+      if (hasUnspaced(choice.name) && !(await this.#hasHits(parts.length > 0 ? parts : [choice]))) {
+        const held = await this.#splitter.partsOf(choice.name);
+        if (held.length > 0) parts = choicesOf(held);
+      }
+      split.push(...(parts.length > 0 ? parts : [choice]));
+    }
+    return split.length <= LIMITS.searchWords ? split : typed;
   }
 
   /** A typo can make Japanese split badly, so a word is first corrected as it was typed, and only then part by part. */
-  async #correct(split: readonly WordChoice[]): Promise<Pick<Interpretation, "words" | "corrected">> {
+  async #correct(typed: readonly WordChoice[], split: readonly WordChoice[]): Promise<Attempt[]> {
     const finder = this.#finder;
-    const occurs = (choice: WordChoice): boolean => finder.countAmong(this.wordOf(choice), finder.visible()) > 0;
-    const typed = asTyped(this.#finder.text).words;
-    const company = finder.having(typed.filter(occurs).map((choice) => this.wordOf(choice)));
-    const corrected: [string, string][] = [];
-    const correct = async (choice: WordChoice, isLast: boolean): Promise<WordChoice[] | undefined> => {
-      if (occurs(choice)) return undefined;
-      const correction = await correctionOf(finder, this.wordOf(choice), isLast && finder.text.isTyping, company);
-      if (correction) corrected.push([choice.name, correction]);
-      return correction?.split(" ").map((name) => ({ name }));
+    const isUnfinished = ({ name, whole }: WordChoice): boolean =>
+      finder.text.isTyping && (name === typed.at(-1)?.name || (whole !== undefined && name === split.at(-1)?.name));
+    const gradeOf = (choice: WordChoice): number | undefined => finder.bestGrade(this.wordOf(choice));
+    const isKnown = (choice: WordChoice): boolean =>
+      gradeOf(choice) === GRADE.whole || (gradeOf(choice) === GRADE.start && isUnfinished(choice));
+    const others = typed.filter(isKnown).map((choice) => this.wordOf(choice));
+    const attempt = async (choice: WordChoice): Promise<Attempt> => {
+      const word = this.wordOf(choice);
+      if (word.isSynonym || isKnown(choice)) return { typed: choice };
+      const company = finder.having(others);
+      if (finder.countAmong(word, company) > 0) return { typed: choice };
+      const found = await this.#corrector.correctionOf(word.name, isUnfinished(choice), company);
+      // The mugg of "travel mugg" is inside Smuggler. Such a word is taken for a typo only if that leads to an item.
+      if (!found || (gradeOf(choice) !== undefined && !found.fits)) return { typed: choice };
+      const corrected = { typed: choice, correction: found.text };
+      if (found.fits) others.push(...(await this.#load(wordsOfAttempt(corrected))));
+      return corrected;
     };
 
-    const words: WordChoice[] = [];
+    const attempts: Attempt[] = [];
     for (const choice of typed) {
       const parts = split.filter(({ whole }) => whole === choice.name);
-      const whole = await correct(choice, choice === typed.at(-1));
-      if (whole || parts.length === 0) words.push(...(whole ?? [choice]));
-      else for (const part of parts) words.push(...((await correct(part, part === split.at(-1))) ?? [part]));
+      const whole = await attempt(choice);
+      if (whole.correction || parts.length === 0) attempts.push(whole);
+      else for (const part of parts) attempts.push(await attempt(part));
     }
-    return words.length > LIMITS.searchWords ? { words: split, corrected: [] } : { words: distinct(words), corrected };
+    const fits = attempts.flatMap(wordsOfAttempt).length <= LIMITS.searchWords;
+    return fits ? attempts : split.map((choice) => ({ typed: choice }));
   }
+}
 
-  /**
-   * The most words that some item has together; undefined if none will do. Among as many, the later words stay: in
-   * English and in Japanese, the noun follows what describes it.
-   */
-  #mostWithHits(choices: readonly WordChoice[]): WordChoice[] | undefined {
-    const finder = this.#finder;
-    const byWord = choices.map((choice) => finder.occurrences(this.wordOf(choice)));
-    // A set of words is a number, in which a later word is a higher bit.
-    let best = { size: finder.text.words.phrases.length > 0 ? -1 : 0, set: -1 };
-    for (const [place, candidates] of finder.candidates.entries()) {
-      finder.snapshot.budget.work(candidates.length * (5 + choices.length));
-      const [sets, sizes] = [new Uint32Array(candidates.length), new Uint8Array(candidates.length)];
-      for (const [bit, found] of byWord.entries()) {
-        found[place]?.best.forEach((quality, doc) => {
-          if (quality === 0) return;
-          (sets[doc] as number) |= 1 << bit;
-          (sizes[doc] as number)++;
-        });
-      }
-      candidates.forEach((isCandidate, doc) => {
-        const [size, set] = [sizes[doc] as number, sets[doc] as number];
-        if (isCandidate && (size > best.size || (size > 0 && size === best.size && set > best.set)))
-          best = { size, set };
-      });
-    }
-    return best.set < 0 ? undefined : choices.filter((_, bit) => (best.set >>> bit) & 1);
-  }
+function wordsOfAttempt({ typed, correction }: Attempt): WordChoice[] {
+  return correction?.split(" ").map((name) => ({ name })) ?? [typed];
 }
 
 function keyOf({ name, whole }: WordChoice): string {

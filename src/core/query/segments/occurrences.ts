@@ -29,7 +29,13 @@ export function fieldOfQuality(quality: number): number {
   return (quality - 1) % FIELDS;
 }
 
-/** 0 for a whole word, 1 for the start of one, and 2 for the inside. */
+/** How much of a word of the text a match is. */
+export const GRADE = { whole: 0, start: 1, inside: 2 } as const;
+
+export function gradeOfFlags(flags: number): number {
+  return flags & FLAGS.startsWord ? (flags & FLAGS.endsWord ? GRADE.whole : GRADE.start) : GRADE.inside;
+}
+
 export function gradeOfQuality(quality: number): number {
   return Math.floor((quality - 1) / FIELDS) % GRADES;
 }
@@ -110,7 +116,7 @@ export class Occurrences {
     const best = new Uint8Array(this.#size);
     for (let each = 1; each <= this.count; each++) {
       const flags = this.flags(each);
-      const grade = flags & FLAGS.startsWord ? (flags & FLAGS.endsWord ? 0 : 1) : 2;
+      const grade = gradeOfFlags(flags);
       const quality = 1 + (flags >> FIELD_SHIFT) + FIELDS * (grade + (flags & FLAGS.indirect ? GRADES : 0));
       const doc = this.doc(each);
       if (best[doc] === 0 || quality < (best[doc] as number)) best[doc] = quality;

@@ -10,6 +10,17 @@ export interface FoundWord {
   readonly found: Occurrences;
 }
 
+/** What a document is ranked by. */
+export interface RankedWords {
+  readonly words: readonly FoundWord[];
+  /** The words that were split, as they were typed. */
+  readonly unsplit: readonly FoundWord[];
+  /** The query with its small words, if it has any. */
+  readonly verbatim: readonly FoundWord[];
+  /** The words that a document may lack. */
+  readonly rarestFirst: readonly FoundWord[];
+}
+
 /** Positions of different fields are kept apart by this much. */
 const POSITIONS_PER_FIELD = 2 ** 24;
 
@@ -22,16 +33,12 @@ export class Relevance {
   readonly #best: readonly Uint8Array[];
   readonly #isUnspaced: readonly boolean[];
   readonly #unsplit: readonly Uint8Array[];
+  readonly #verbatim: Occurrences | undefined;
   readonly #rarestFirst: readonly FoundWord[];
   readonly #textInfos: readonly Later<Uint32Array>[];
 
-  /** `unsplit` has the words that were split, as they were typed. `rarestFirst` has those that a document may lack. */
-  constructor(
-    words: readonly FoundWord[],
-    unsplit: readonly FoundWord[],
-    rarestFirst: readonly FoundWord[],
-    textInfos: readonly Later<Uint32Array>[],
-  ) {
+  constructor({ words, unsplit, verbatim, rarestFirst }: RankedWords, textInfos: readonly Later<Uint32Array>[]) {
+    this.#verbatim = verbatim[0]?.found;
     this.#words = words;
     this.#best = words.map(({ found }) => found.best);
     this.#isUnspaced = words.map(({ word }) => hasUnspaced(word.name));
@@ -86,6 +93,7 @@ export class Relevance {
   }
 
   sideBySide(doc: number): number {
+    if (this.#verbatim?.first(doc)) return this.#words.length - 1;
     let pairs = 0;
     for (let place = 1; place < this.#words.length; place++) {
       const [left, right] = [this.#found(place - 1), this.#found(place)];
@@ -97,18 +105,27 @@ export class Relevance {
   }
 
   punctuation(doc: number): number {
-    return this.#wordsWith(doc, FLAGS.samePunctuation);
+    return this.#wordsWith(doc, FLAGS.samePunctuation, 0);
   }
 
   asTyped(doc: number): number {
-    return this.#wordsWith(doc, FLAGS.sameGaps);
+    return this.#wordsWith(doc, FLAGS.sameGaps, FLAGS.typed);
   }
 
   wholeText(doc: number): number {
+    const verbatim = this.#verbatim;
+    for (let each = verbatim?.first(doc) ?? 0; verbatim && each !== 0; each = verbatim.next(each))
+      if (verbatim.flags(each) & FLAGS.startsText && verbatim.flags(each) & FLAGS.endsText) return 1;
     let edges = 0;
     for (const { found } of this.#words)
       for (let each = found.first(doc); each !== 0; each = found.next(each)) edges |= found.flags(each);
     return edges & FLAGS.startsText && edges & FLAGS.endsText ? Number(this.#fillsText(doc)) : 0;
+  }
+
+  /** Whether a text is the query itself, once both are folded. */
+  sameText(doc: number): number {
+    const { length } = this.#words;
+    return Number(this.wholeText(doc) === 1 && this.sideBySide(doc) === length - 1 && this.asTyped(doc) === length);
   }
 
   occurrences(doc: number): number {
@@ -141,11 +158,11 @@ export class Relevance {
   }
 
   /** Japanese is written with and without separators alike, so there only the letters have to be the same. */
-  #wordsWith(doc: number, gaps: number): number {
+  #wordsWith(doc: number, gaps: number, flags: number): number {
     let count = 0;
     for (let place = 0; place < this.#words.length; place++) {
       const found = this.#found(place);
-      const wanted = FLAGS.typed | (this.#isUnspaced[place] ? 0 : gaps);
+      const wanted = flags | (this.#isUnspaced[place] ? 0 : gaps);
       let each = found.first(doc);
       while (each !== 0 && (found.flags(each) & wanted) !== wanted) each = found.next(each);
       count += Number(each !== 0);

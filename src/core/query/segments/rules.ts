@@ -58,7 +58,7 @@ export const RELATED_RULES: readonly RuleName[] = [
 
 export const SUGGESTION_RULES: readonly RuleName[] = [
   ["least", "indirect"],
-  ["most", "wholeText"],
+  ["most", "sameText"],
   "rankBy",
   ["least", "length"],
 ];

@@ -5,6 +5,7 @@ import type { TextSearch } from "../compile/compiled.ts";
 import type { Interpretation } from "../cursor.ts";
 import type { Word } from "../text/query-words.ts";
 import { intersection } from "./doc-sets.ts";
+import { isDetail } from "./drop.ts";
 import { Interpreter } from "./interpret.ts";
 import type { Occurrences } from "./occurrences.ts";
 import { type FoundWord, Relevance } from "./relevance.ts";
@@ -56,19 +57,22 @@ export class TextMatch {
     const kept = this.#wordsOf(interpretation).words;
     const typed = finder.text.words.words.map(({ name }) => name);
     const words = [...kept, ...interpretation.dropped.map((name) => this.#interpreter.wordOf({ name }))];
-    if (words.length < 2) return undefined;
+    const { phrases } = finder.text.words;
+    if (words.length === 0 || words.length + phrases.length < 2) return undefined;
     if (words.every(({ name }) => typed.includes(name)))
       words.sort((a, b) => typed.indexOf(a.name) - typed.indexOf(b.name));
     await finder.load(words);
 
-    const anyWord = finder.candidates.map(({ length }) => new Uint8Array(length));
+    const anyWord = finder.candidates.map(({ length }) => new Uint8Array(length).fill(Number(phrases.length > 0)));
     for (const word of words) {
       for (const [place, found] of finder.occurrences(word).entries()) {
         for (let each = 1; each <= found.count; each++) (anyWord[place] as Uint8Array)[found.doc(each)] = 1;
       }
     }
     const counts = new Map(words.map((word) => [word, finder.countAmong(word, finder.visible())]));
-    const rarestFirst = words.toSorted((a, b) => (counts.get(a) ?? 0) - (counts.get(b) ?? 0));
+    const rarestFirst = words.toSorted(
+      (a, b) => Number(isDetail(a)) - Number(isDetail(b)) || (counts.get(a) ?? 0) - (counts.get(b) ?? 0),
+    );
     return this.#matches(intersection(finder.candidates, [anyWord]), words, [], rarestFirst);
   }
 
@@ -94,7 +98,15 @@ export class TextMatch {
       documents,
       relevance: this.#textInfos.map(
         (infos, place) =>
-          new Relevance(foundIn(place, ranked), foundIn(place, unsplit), foundIn(place, rarestFirst), infos),
+          new Relevance(
+            {
+              words: foundIn(place, ranked),
+              unsplit: foundIn(place, unsplit),
+              verbatim: foundIn(place, finder.text.words.verbatim),
+              rarestFirst: foundIn(place, rarestFirst),
+            },
+            infos,
+          ),
       ),
       positions: (place, doc, field) =>
         foundIn(place, ranked).map(({ found }) => {

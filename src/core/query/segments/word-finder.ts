@@ -5,7 +5,7 @@ import type { TextSearch } from "../compile/compiled.ts";
 import type { Word } from "../text/query-words.ts";
 import { difference, intersection } from "./doc-sets.ts";
 import { findSpelling } from "./find-spelling.ts";
-import { FIELD_SHIFT, Occurrences } from "./occurrences.ts";
+import { FIELD_SHIFT, gradeOfFlags, isIndirectQuality, Occurrences } from "./occurrences.ts";
 import type { DocSet, Snapshot } from "./snapshot.ts";
 
 /** Finds the words of one `q` in the fields that it searches. Each word is looked up once. */
@@ -20,13 +20,13 @@ export class WordFinder {
 
   /** Asks for the blocks of the words as they were typed. */
   constructor(snapshot: Snapshot, text: TextSearch, visible: Later<DocSet>) {
-    const { words, phrases, excluded } = text.words;
+    const { words, phrases, excluded, verbatim } = text.words;
     this.snapshot = snapshot;
     this.text = text;
     this.visible = visible;
     this.#textInfos =
       excluded.length > 0 ? text.fields.map((field) => snapshot.segments.map((each) => each.textInfo(field))) : [];
-    this.#want([...words, ...phrases, ...excluded]);
+    this.#want([...words, ...phrases, ...excluded, ...verbatim]);
   }
 
   load(words: readonly Word[]): Promise<void> {
@@ -54,6 +54,28 @@ export class WordFinder {
   /** The candidates that have all of these words. */
   having(words: readonly Word[]): DocSet {
     return intersection(this.candidates, this.#best(words));
+  }
+
+  /** Those that need no reading, word form or synonym for it. */
+  havingDirectly(words: readonly Word[]): DocSet {
+    const direct = (best: Uint8Array): Uint8Array => best.map((quality) => (isIndirectQuality(quality) ? 0 : quality));
+    return intersection(
+      this.candidates,
+      this.#best(words).map((bySegment) => bySegment.map(direct)),
+    );
+  }
+
+  /** The best `GRADE` at which a visible document has the word; undefined if none has it. */
+  bestGrade(word: Word): number | undefined {
+    let best: number | undefined;
+    for (const [place, found] of this.occurrences(word).entries()) {
+      const visible = this.visible()[place] as Uint8Array;
+      for (let each = 1; each <= found.count; each++) {
+        if (visible[found.doc(each)])
+          best = Math.min(best ?? Number.POSITIVE_INFINITY, gradeOfFlags(found.flags(each)));
+      }
+    }
+    return best;
   }
 
   /** How many documents of a set have the word. */

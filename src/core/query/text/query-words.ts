@@ -1,6 +1,10 @@
-import { fold, foldKeepingKatakana, toHiragana } from "../../values/fold.ts";
+import { fold, foldKeepingKatakana, spellOutUmlauts, toHiragana } from "../../values/fold.ts";
 import { hasUnspaced, lettersOf, splitWords, withoutVu } from "../../values/words.ts";
-import { type Spelling, spellingOf, spellingsOf, WRITTEN_FORMS } from "./spelling.ts";
+import { isPreposition, isSmallWord, wordFormsOf } from "./english.ts";
+import { completionsOf, withAnySpacing } from "./hangul.ts";
+import { japaneseSpellingsOf } from "./japanese.ts";
+import { type Spelling, spellingOf, spellingsOf, WRITTEN_FORMS, withOtherDecimals } from "./spelling.ts";
+import { isParticle } from "./split.ts";
 import { type Synonyms, synonymsIn } from "./synonyms.ts";
 import type { Typed } from "./syntax.ts";
 
@@ -9,8 +13,10 @@ export interface Word {
   /** As the answer shows it: folded, but with its katakana. */
   readonly name: string;
   readonly spellings: readonly Spelling[];
-  /** Whether it is a plain word, which may be split or corrected. */
-  readonly plain: boolean;
+  /** The index names it among its synonyms, so it is no typo. */
+  readonly isSynonym?: boolean;
+  /** It comes after "for", "with" or the like, so it only describes the thing that is wanted. */
+  readonly describes?: boolean;
 }
 
 export interface QueryWords {
@@ -19,20 +25,64 @@ export interface QueryWords {
   /** Every hit has all of these. */
   readonly phrases: readonly Word[];
   readonly excluded: readonly Word[];
+  /** All the words as one phrase, if small ones were left out. It only ranks: a title that was typed in full comes first. */
+  readonly verbatim: readonly Word[];
 }
 
-export function wordsOf(typed: Typed, synonyms: Synonyms): QueryWords {
+/** What an index adds to the ways in which a word can be written. */
+export interface Wording {
+  readonly synonyms: Synonyms;
+  readonly japanese: boolean;
+}
+
+export interface TypingOptions {
+  /** Whether the last word may be unfinished. */
+  readonly isTyping: boolean;
+  /** Which small words are searched for even beside others. */
+  readonly keepsSmall: "none" | "last" | "all";
+}
+
+export function wordsOf(typed: Typed, wording: Wording, { isTyping, keepsSmall }: TypingOptions): QueryWords {
+  const umlauts = umlautsIn(typed.plain);
+  const all = typed.plain.flatMap((text) => withSynonyms(foldKeepingKatakana(text), wording));
+  const names = all.map(({ name }) => name);
+  const kept = all.flatMap((word, place): Word[] => {
+    const isUnfinished = isTyping && place === all.length - 1;
+    const isSmall = isSmallWord(word.name, names[place - 1]) || isParticle(word.name);
+    if (isSmall && keepsSmall !== "all" && !(keepsSmall === "last" && isUnfinished)) return [];
+    const further = [...(umlauts.get(word.name) ?? []), ...(isUnfinished ? completionsOf(toHiragana(word.name)) : [])];
+    const describes = names.slice(1, place).some(isPreposition);
+    return [{ ...word, spellings: [...word.spellings, ...further], describes }];
+  });
+  const words = kept.length > 0 ? kept : all;
   return {
-    words: distinct(typed.plain.flatMap((text) => withSynonyms(foldKeepingKatakana(text), synonyms))),
+    words: distinct(words),
     phrases: distinct(typed.phrases.map(phraseOf)),
     excluded: distinct(typed.excluded.map(exclusionOf)),
+    verbatim: words.length < all.length ? [phraseOf(names.join(" "))] : [],
   };
 }
 
-export function plainWord(name: string): Word {
+export function plainWord(name: string, { japanese }: Wording): Word {
+  const folded = toHiragana(name);
   // One or two Latin letters are inside nearly every text, and the L of "hoodie L" is a size.
   const starts = /^[a-z]{1,2}$/.test(lettersOf(name).join(""));
-  return { name, spellings: spellingsOf(toHiragana(name), { starts }), plain: true };
+  const spellings = [
+    ...spellingsOf(folded, { starts }),
+    ...withOtherDecimals(folded),
+    ...wordFormsOf(folded),
+    ...withAnySpacing(folded),
+    ...(japanese ? japaneseSpellingsOf(folded) : []),
+  ];
+  return { name, spellings };
+}
+
+/** By a word's name, which has lost its dots: kaese for käse. The other way round is stored with the item. */
+function umlautsIn(texts: readonly string[]): Map<string, Spelling[]> {
+  const words = texts.flatMap((text) => text.split(/\s+/)).filter((word) => spellOutUmlauts(word) !== word);
+  return new Map(
+    words.map((word) => [foldKeepingKatakana(word), [spellingOf(fold(spellOutUmlauts(word)), { kind: "same" })]]),
+  );
 }
 
 function phraseOf(text: string): Word {
@@ -46,32 +96,32 @@ function phraseOf(text: string): Word {
   };
   const typed = toHiragana(name);
   const respelled = typed === withoutVu(typed) ? [] : [spellingOf(withoutVu(typed), { ...options, kind: "same" })];
-  return { name, spellings: [spellingOf(typed, options), ...respelled], plain: false };
+  return { name, spellings: [spellingOf(typed, options), ...respelled] };
 }
 
 /** A reading never removes a match, so it plays no part here. */
 function exclusionOf(text: string): Word {
   const spellings = spellingsOf(fold(text), { starts: true, ends: true, forms: WRITTEN_FORMS });
-  return { name: foldKeepingKatakana(text), spellings, plain: false };
+  return { name: foldKeepingKatakana(text), spellings };
 }
 
 /**
  * The words of a folded text. Each word of a synonym is also met by the other members of its group, so a synonym only
  * adds matches: "wireless mouse" still finds a wireless optical mouse.
  */
-export function withSynonyms(name: string, synonyms: Synonyms): Word[] {
+export function withSynonyms(name: string, wording: Wording): Word[] {
   const plainWords = (text: string): Word[] =>
     text
       .split(" ")
       .filter((word) => lettersOf(word).length > 0)
-      .map(plainWord);
+      .map((word) => plainWord(word, wording));
   const words: Word[] = [];
   let end = 0;
-  for (const { from, to, spellings } of synonymsIn(splitWords(name), synonyms)) {
+  for (const { from, to, spellings } of synonymsIn(splitWords(name), wording.synonyms)) {
     const own = plainWords(name.slice(from, to)).map((word) => ({
       ...word,
       spellings: [...word.spellings, ...spellings],
-      plain: false,
+      isSynonym: true,
     }));
     words.push(...plainWords(name.slice(end, from)), ...own);
     end = to;

@@ -19,6 +19,8 @@ export interface Spelling extends Letters {
   readonly kind: "typed" | "same" | "indirect";
   /** Set if the gaps must be the same too. */
   readonly literal?: boolean;
+  /** Set if the last letter stands for all from it up to this one. */
+  readonly lastUpTo?: string;
 }
 
 export type SpellingOptions = Partial<Omit<Spelling, keyof Letters>>;
@@ -50,6 +52,27 @@ export function spellingsOf(folded: string, options: SpellingOptions = {}): Spel
       .filter((form) => form !== last && form.length >= 3)
       .map((form) => spellingOf(before + form, { ...same, ends: true })),
   ];
+}
+
+/** 25.0cm for 25cm, and the reverse. The point is literal, or this would find 250cm. */
+export function withOtherDecimals(folded: string): Spelling[] {
+  const [, number, zeros, unit = ""] = /^(\d+)(\.0+)?([^\d.,]*)$/.exec(folded) ?? [];
+  if (!number || !(zeros || unit)) return [];
+  const other = zeros ? number : `${number}.0`;
+  const options = { kind: "same", literal: true, starts: true, ends: unit === "" } as const;
+  return [...new Set([other + unit, `${other} ${unit}`.trim()])].map((text) => spellingOf(text, options));
+}
+
+/**
+ * Where a spelling must start and end in a reading. Nobody sees a reading, so a few letters that stand inside one would
+ * seem to match at random: いか in せいかつ for 生活, or the size L in "light" for ライト.
+ */
+export function edgesInReading({ letters, starts, ends }: Spelling): Pick<Spelling, "starts" | "ends"> {
+  const text = letters.join("");
+  return {
+    starts: starts || /^(?:.{1,2}|[a-z]{3})$/u.test(text),
+    ends: ends || /^(?:[a-z]{1,2}|\p{Script=Han})$/u.test(text),
+  };
 }
 
 /** A text meets a condition if it has every one of these lists' spellings, any one from each. */

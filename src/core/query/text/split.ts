@@ -6,6 +6,10 @@ const PARTICLES = "のをにはがとで";
 const SHORT_KANA = 2;
 const KANA = [/^[ァ-ヺー]+$/, /^[ぁ-ゖー]+$/];
 
+export function isParticle(name: string): boolean {
+  return name.length === 1 && PARTICLES.includes(name);
+}
+
 /**
  * The words of Japanese that was typed without spaces, or none if that changes nothing. It leaves out particles and the
  * お of お茶, and joins pieces that are too short to be words, such as the 王 of 遊戯王, to the one before.
@@ -19,7 +23,7 @@ export function partsOf(name: string): string[] {
     const piece = name.slice(from, to);
     // The segmenter also cuts off the first kana of a word, as in の|ど and が|ー|でん. That is no particle.
     const startsKana = /^.[ぁぃぅぇぉっゃゅょんー]/.test(name.slice(from)) || (from === 0 && /^.[ぁ-ゖ]/.test(name));
-    const isWord = !(piece.length === 1 && PARTICLES.includes(piece) && !startsKana);
+    const isWord = !isParticle(piece) || startsKana;
     const word = isWord && from === end && belongsTo(before, piece) ? parts.pop() + piece : piece;
     if (isWord) parts.push(word);
     before = isWord ? word : "";

@@ -3,6 +3,7 @@ import { bisect } from "../../values/bisect.ts";
 /** A word, or the start of one, that some letters may be a typo of. */
 export interface Neighbour {
   readonly text: string;
+  /** Less than 1 if it sounds the same. */
   readonly edits: number;
   readonly whole: boolean;
 }
@@ -10,9 +11,9 @@ export interface Neighbour {
 /** The start of a shorter word is one edit from far too much. */
 export const SHORTEST_UNFINISHED = 5;
 
-/** How many edits may turn these letters into the word that was meant. A wrong model number is worse than none. */
+/** How many edits may turn these letters into the word that was meant. A wrong model number is worse than none, and a kanji is a word by itself. */
 export function editsAllowed(letters: string): number {
-  if (/\d/.test(letters)) return 0;
+  if (/[\d\p{Script=Han}]/u.test(letters)) return 0;
   return letters.length >= 9 ? 2 : letters.length >= 4 ? 1 : 0;
 }
 

@@ -1,0 +1,57 @@
+import { hasUnspaced } from "../../values/words.ts";
+import type { Word } from "../text/query-words.ts";
+import { sizeOf } from "./doc-sets.ts";
+import type { WordFinder } from "./word-finder.ts";
+
+/** A word of the query that may be dropped. */
+export interface Droppable {
+  readonly typed: Word;
+  /** What is searched for: itself, or its correction. */
+  readonly words: readonly Word[];
+  /** The word without spaces that it is a part of. */
+  readonly whole?: string;
+}
+
+/** A size, a number or what follows "for" says little without the thing that it describes. */
+export function isDetail({ name, describes }: Word): boolean {
+  return describes === true || /^(?:\d.*|[a-z]{1,2}|x+[sl])$/.test(name);
+}
+
+/**
+ * For each word, whether it stays; undefined if no choice finds an item. Some item has all that stay. The noun that ends
+ * a Japanese phrase stays before any other, and then as many words as can. Among as many, the more telling ones stay.
+ */
+export function wordsToKeep(finder: WordFinder, choices: readonly Droppable[]): boolean[] | undefined {
+  const all = choices.map((choice, place) => {
+    const documents = finder.having(choice.words);
+    const isNoun = choice.whole !== undefined && choices[place + 1]?.whole !== choice.whole && !isDetail(choice.typed);
+    return { ...choice, place, documents, isNoun, count: sizeOf(documents) };
+  });
+  // The noun follows what describes it, but Japanese keywords between spaces come in any order, so the rarer one stays.
+  const byRarity = all.every(({ typed, whole }) => whole === undefined && hasUnspaced(typed.name));
+  const leastTellingFirst = all.toSorted(
+    (a, b) => Number(isDetail(b.typed)) - Number(isDetail(a.typed)) || (byRarity ? b.count - a.count : 0),
+  );
+
+  // A set of words is a number, in which a more telling word is a higher bit.
+  let best = { weight: finder.text.words.phrases.length > 0 ? -1 : 0, set: -1 };
+  for (const [place, candidates] of finder.candidates.entries()) {
+    finder.snapshot.budget.work(candidates.length * (6 + choices.length));
+    const [sets, weights] = [new Uint32Array(candidates.length), new Uint16Array(candidates.length)];
+    for (const [bit, { documents, isNoun, count }] of leastTellingFirst.entries()) {
+      const flags = documents[place] as Uint8Array;
+      const weight = isNoun ? choices.length : 1;
+      for (let doc = 0; count > 0 && doc < flags.length; doc++) {
+        if (flags[doc] === 0) continue;
+        (sets[doc] as number) |= 1 << bit;
+        (weights[doc] as number) += weight;
+      }
+    }
+    for (let doc = 0; doc < candidates.length; doc++) {
+      const [weight, set] = [weights[doc] as number, sets[doc] as number];
+      if (candidates[doc] && (weight > best.weight || (weight > 0 && weight === best.weight && set > best.set)))
+        best = { weight, set };
+    }
+  }
+  return best.set < 0 ? undefined : all.map((each) => ((best.set >>> leastTellingFirst.indexOf(each)) & 1) === 1);
+}
