@@ -20,6 +20,16 @@ const ROWS = {
     product("p4", "みかん", undefined, "果物", 80, "2024-05-02"),
     product("p5", "姫リンゴ", undefined, "果物", 80, "2024-06-01"),
   ],
+  variants: [
+    { sku: "a-m", product_id: "a", name: "Hoodie", size: "M", sold_out: true },
+    { sku: "b-m", product_id: "b", name: "Zip Hoodie", size: "M", sold_out: true },
+    { sku: "b-l", product_id: "b", name: "Zip Hoodie", size: "L", sold_out: false },
+  ],
+  stores: [
+    { store_id: "shinjuku", name: "新宿店", lat: 35.69, lng: 139.7 },
+    { store_id: "ginza", name: "銀座店", lat: 35.672, lng: 139.765 },
+    { store_id: "osaka", name: "大阪店", lat: 34.702, lng: 135.496 },
+  ],
   users: [
     { group_id: "sales", user_id: "u1", last_login_at: daysAgo(0.5) },
     { group_id: "sales", user_id: "u2", last_login_at: daysAgo(100) },
@@ -45,6 +55,10 @@ const ROWS = {
 const hits = (attribute, ...values) => ({ items: values.map((value) => ({ [attribute]: value })) });
 const ANSWERS = {
   "A product search form": [hits("product_id", "p2", "p1"), { count: 4, groups: { 果物: 3, 飲料: 1 } }],
+  "One card for each product, sold out last": [
+    { ...hits("sku", "b-l", "a-m"), total: { count: 2 }, facets: { size: { values: { M: 2, L: 1 } } } },
+  ],
+  "A store locator": [{ ...hits("store_id", "ginza", "shinjuku"), distances: [1017, 6133] }],
   "Logged in within a day": [hits("user_id", "u3", "u1")],
   "Dormant users": [hits("user_id", "u2", "u4")],
   "Users of a group": [hits("user_id", "u1", "u2")],
