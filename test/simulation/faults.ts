@@ -1,4 +1,5 @@
 import { storeFault } from "../../src/core/store/faults.ts";
+import { kindOf } from "./rows.ts";
 import { LONGEST_FLIGHT, NEXT_WEEK, TIMING } from "./time.ts";
 
 /** The chance of each fault on a request that it can befall, before a plan scales it. */
@@ -71,13 +72,16 @@ export const UNHELPFUL = {
   query: (world, fate, request) => page(world, fate, "query", request),
   scan: (world, fate, request) => page(world, fate, "scan", request),
   transact: (world, _fate, table, writes) => world.transact(table, writes),
-  async remove(world, fate, table, all) {
-    const [keys, unprocessed] = split(fate, all);
-    if (keys.length > 0) await world.store.remove(table, keys);
-    return { unprocessed };
-  },
+  put: (world, fate, table, rows) => batchWrite(world, fate, "put", table, rows),
+  remove: (world, fate, table, keys) => batchWrite(world, fate, "remove", table, keys),
   describe: async (world, _fate, table) => ({ ...(await world.store.describe(table)), global: world.plan.global }),
 };
+
+async function batchWrite({ store }, fate, method, table, all) {
+  const [rows, unprocessed] = split(fate, all);
+  if (rows.length > 0) await store[method](table, rows);
+  return { unprocessed };
+}
 
 function split({ random, strikes }, keys) {
   const left = strikes("unprocessed") ? keys.filter(() => random.chance(0.6)) : [];
@@ -97,10 +101,12 @@ function page(world, fate, method, request) {
 }
 
 /** Each row of a stale answer has an age of its own, so the answer can show half of a transaction. */
-function read({ store, memory, scheduler }, { random, strikes }, method, request) {
+function read({ store, memory, scheduler, seen }, { random, strikes }, method, request) {
   if (request.consistent || !strikes("staleRead")) return store[method](request);
   return memory[method](request, (versions) => {
     const time = scheduler.now - random.pick([TIMING.settle, TIMING.settle, random.between(0, TIMING.settle)]);
-    return versions.findLast(({ at }) => at <= time).row;
+    const [{ row }, { row: newest }] = [versions.findLast(({ at }) => at <= time), versions.at(-1)];
+    if (row !== newest && kindOf(row ?? newest)) seen.add(`stale read: ${kindOf(row ?? newest)}`);
+    return row;
   });
 }

@@ -40,13 +40,13 @@ export class Functions {
     this.keepWatch();
   }
 
-  /** The watch function runs on its schedule for as long as the catalog shows anything unfinished. */
+  /** The watch function runs on its schedule for as long as anything is unfinished. */
   keepWatch() {
     const world = this.#world;
     if (this.#watching) return;
     this.#watching = true;
     world.scheduler.start(async () => {
-      while (world.generations.some(({ state, gap }) => state !== "ready" || gap)) {
+      while (world.generations.some(({ state, gap }) => state !== "ready" || gap) || world.merges.awaitJob) {
         const process = new Process(world, "watch", ++this.#watches);
         process.invocation(FULL_TIMEOUT);
         await process.run(({ runtime }) => watch(runtime, this.#queueFor(process), () => {}));

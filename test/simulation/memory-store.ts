@@ -35,6 +35,11 @@ export class MemoryStore {
     if (!this.#tables.has(name)) this.#tables.set(name, { key, partitions: new Map() });
   }
 
+  /** A row as it stands, for those who only watch. */
+  current(table, key) {
+    return newest(this.#versionsOfAll(table, [key], 1)[0]);
+  }
+
   async describe(table) {
     const streamArn = `arn:aws:dynamodb:local:0:table/${table}/stream/1`;
     return { key: this.#table(table).key, streamArn, items: 0, bytes: 0 };

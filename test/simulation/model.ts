@@ -7,21 +7,31 @@ const SEARCHED = ["name", "n", "group", "tags"];
 /** What every definition in a plan returns. */
 const SHOWN = ["p", "s", "name", "n", "group", "bulk"];
 
+const isIn = (row, group) => [row.group].flat().includes(group);
+
 /** Each condition: whether a row meets it, and the attributes that decide where in a list it is found. */
 const CONDITIONS = {
   "name.contains": { meets: (row, text) => row.name?.includes(text), reads: ["name"] },
   "name.prefix": { meets: (row, text) => row.name?.startsWith(text), reads: ["name"] },
   "n.gte": { meets: (row, least) => row.n >= least, reads: ["n"] },
   "n.lt": { meets: (row, bound) => row.n < bound, reads: ["n"] },
-  "group.eq": { meets: (row, group) => row.group === group, reads: ["group", "n"] },
+  "group.eq": { meets: (row, group) => isIn(row, group), reads: ["group", "n"] },
   "tags.prefix": { meets: (row, text) => row.tags?.some((tag) => tag.startsWith(text)), reads: ["tags"] },
 };
 
 const show = (row, names = SHOWN) => JSON.stringify(row && names.map((name) => row[name]));
 const idOf = (spec, { p, s }) => (spec.latest ? p : `${p}/${s}`);
 const belongs = (spec, row) => !spec.where || row.status === "on";
-const meets = ({ conditions }, row) =>
-  row !== undefined && Object.entries(conditions).every(([name, value]) => CONDITIONS[name].meets(row, value));
+/** Whether a read that began `since` is sure to see what was written at `time`. */
+const isSeen = (since, time) => (since.consistent ? time <= since.time : time + TIMING.settle < since.time);
+const wordsOf = ({ q }) => q?.split(" ") ?? [];
+/** One or two letters must start a word of the text, and more may stand anywhere in one. */
+const hasWord = (row, word) =>
+  row.name?.split(" ").some((each) => (word.length > 2 ? each.includes(word) : each.startsWith(word)));
+const meets = (query, row) =>
+  row !== undefined &&
+  Object.entries(query.conditions).every(([name, value]) => CONDITIONS[name].meets(row, value)) &&
+  wordsOf(query).every((word) => hasWord(row, word));
 
 function itemsOf(spec, rows) {
   const ascending = rows.filter((row) => belongs(spec, row)).sort((a, b) => a.s - b.s);
@@ -63,11 +73,31 @@ export class Model {
   }
 
   /** Checks the pages so far of a search that began `since` a `time`, and may be `consistent`. */
-  checkSearch(spec, query, since, pages) {
+  checkSearch(spec, asked, since, pages) {
     const fail = (rule, details) => {
-      throw new Violation(rule, `${details}, in ${JSON.stringify({ query, pages: pages.map(({ items }) => items) })}`);
+      const answers = pages.map(({ items, related, dropped }) => ({ items, related, dropped }));
+      const story = JSON.stringify({ asked, answers }, (name, value) => (name === "bulk" ? undefined : value));
+      throw new Violation(rule, `${details}, in ${story}`);
     };
-    for (const { items } of pages) {
+    // The hits are exactly those of the query without the words that its first page dropped.
+    const [{ dropped = [], related = [] }] = pages;
+    const kept = wordsOf(asked).filter((word) => !dropped.includes(word));
+    const query = { ...asked, q: kept.join(" ") || undefined };
+    if (dropped.length + related.length > 0 && asked.match === "all") fail("loosened", "match=all was given");
+    const withEveryWord = { q: asked.q, conditions: spec.require ? { "group.eq": asked.conditions["group.eq"] } : {} };
+    if (dropped.length > 0 && this.#standings(spec, withEveryWord, since).includes("in"))
+      fail("word dropped", "an item has every word");
+    for (const hit of related) {
+      const isRelated = (row) => wordsOf(asked).some((q) => meets({ ...asked, q }, row)) && !meets(query, row);
+      const { possible } = this.#past(spec, idOf(spec, hit), since);
+      if (!possible.some((row) => isRelated(row) && show(row) === show(hit))) fail("untrue related item", show(hit));
+    }
+    // A page without a hit does not say which words it dropped, so its total cannot be judged.
+    const { total, items: latest } = pages.at(-1);
+    if (total?.exact && latest.length > 0) this.checkCount(spec, query, since, [{ count: total.count, cursor: null }]);
+
+    for (const page of pages) {
+      const items = [...page.items, ...(page.related ?? [])];
       if (new Set(items.map((hit) => idOf(spec, hit))).size < items.length) fail("twice on a page", "an item repeats");
     }
     const hits = pages.flatMap(({ items }) => items);
@@ -90,7 +120,7 @@ export class Model {
   /** An item on the move may be counted on any page, or on none. */
   checkCount(spec, query, since, pages) {
     if (pages.at(-1).cursor !== null) return;
-    const standings = this.#ids(spec).map((id) => this.#standing(spec, query, id, since));
+    const standings = this.#standings(spec, query, since);
     const least = standings.filter((standing) => standing === "in").length;
     const most = least + pages.length * standings.filter((standing) => standing === "moving").length;
     const count = pages.reduce((sum, page) => sum + page.count, 0);
@@ -101,9 +131,18 @@ export class Model {
 
   checkItem(spec, key, since, item, tenant) {
     const { possible } = this.#past(spec, idOf(spec, key), since);
-    if (!possible.some((row) => show(tenant && row?.group !== tenant ? undefined : row) === show(item))) {
+    if (!possible.some((row) => show(tenant && row && !isIn(row, tenant) ? undefined : row) === show(item))) {
       throw new Violation("untrue item", `${idOf(spec, key)} came as ${show(item)}`);
     }
+  }
+
+  /** Whether a read that began `since` could still meet what was damaged on purpose. */
+  mayBeDamaged(since) {
+    return !isSeen(since, this.soundFrom);
+  }
+
+  #standings(spec, query, since) {
+    return this.#ids(spec).map((id) => this.#standing(spec, query, id, since));
   }
 
   #ids(spec) {
@@ -113,7 +152,7 @@ export class Model {
   /** An item stands still while the fields that a sorted query names do. An unsorted query may walk any field's list. */
   #standing(spec, query, id, since) {
     const reads = Object.keys(query.conditions).flatMap((name) => CONDITIONS[name].reads);
-    const names = ["s", ...(query.sort ? [...reads, "n"] : SEARCHED)];
+    const names = ["s", ...(query.sort ? [...reads, ...(query.q ? ["name"] : []), "n"] : SEARCHED)];
     const { versions } = this.#past(spec, id, since);
     if (versions.some((row) => show(row, names) !== show(versions[0], names))) return "moving";
     return meets(query, versions[0]) ? "in" : "out";
@@ -121,7 +160,7 @@ export class Model {
 
   /** What an item has been, from the last version that a read at `since` is sure to see. Undefined stands for absent. */
   #past(spec, id, since) {
-    const seen = (time) => (since.consistent ? time <= since.time : time + TIMING.settle < since.time);
+    const seen = (time) => isSeen(since, time);
     const refreshes = this.refreshes.filter(({ key, at }) => idOf(spec, key) === id && seen(at));
     const refreshed = Math.max(0, ...refreshes.map(({ upTo }) => upTo));
     const unseen = this.changes.findIndex(

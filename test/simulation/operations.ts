@@ -1,6 +1,7 @@
 import { hasCode } from "../../src/core/errors.ts";
 import { backfill } from "../../src/core/maintain/build/backfill.ts";
 import { startRebuild } from "../../src/core/maintain/build/targets.ts";
+import { runMerges } from "../../src/core/maintain/merge/merge-job.ts";
 import { sweep } from "../../src/core/maintain/sweep/sweep.ts";
 import { Checkpoint } from "../../src/core/maintain/verify/checkpoint.ts";
 import { verify } from "../../src/core/maintain/verify/verify.ts";
@@ -11,7 +12,7 @@ import { Random } from "./random.ts";
 import { deployRelease } from "./released.ts";
 import { Violation } from "./scheduler.ts";
 import { search } from "./searches.ts";
-import { LONGEST_FLIGHT } from "./time.ts";
+import { LONGEST_FLIGHT, TIMING } from "./time.ts";
 import { typed } from "./world.ts";
 
 const indexNames = (stack) => stack.config.indexes.map(({ name }) => name);
@@ -75,6 +76,31 @@ async function buildAndSweep(world, name, stack) {
   });
 }
 
+/** One run of the merge job, beside any other. */
+export function merge(world, { name }, _stream, attempt = 1) {
+  return new Process(world, name, attempt).run((process) => runMerges(process.runtime, bulkOptions(process, 0.1)));
+}
+
+/** Without functions, the job runs on a timer, as it does locally. Gives what starts that timer. */
+export function mergeOnSchedule(world) {
+  const { scheduler, merges } = world;
+  const random = Random.named(world.plan.seed, "merge timer");
+  let runs = 0;
+  let isRunning = false;
+  const keepMerging = async () => {
+    while (merges.awaitJob) {
+      await scheduler.sleep(random.between(1, merges.hasRequest ? 40 : TIMING.sweepAfter));
+      if (merges.hasDueRecord) await merge(world, { name: `merge-timer${++runs}` }, undefined, Math.ceil(runs / 2));
+    }
+    isRunning = false;
+  };
+  return () => {
+    if (isRunning) return;
+    isRunning = true;
+    scheduler.start(keepMerging);
+  };
+}
+
 /** After its write, the application refreshes the item and searches consistently. */
 export async function refreshAndSearch(world, { name, key, query }) {
   const { model, scheduler } = world;
@@ -112,5 +138,7 @@ export async function check(world, { name, repair, needed }, stream) {
   };
   if (!repair) return new Process(world, name).run(work);
   await persist(world, name, work);
-  if (needed) model.soundFrom = scheduler.now;
+  if (!needed) return;
+  model.soundFrom = scheduler.now;
+  world.merges.onRecord();
 }

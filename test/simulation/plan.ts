@@ -4,11 +4,13 @@ import { NEXT_WEEK, SKEW, START, TIMING } from "./time.ts";
 
 const VIEW_TYPES = ["NEW_AND_OLD_IMAGES", "NEW_AND_OLD_IMAGES", "NEW_IMAGE", "OLD_IMAGE", "KEYS_ONLY"];
 
-/** A text of which every letter makes an entry. */
-function longName(letters) {
-  const random = new Random(letters);
-  return `mug ${Array.from({ length: letters }, () => random.pick("abcdefhijklnopqrstvwxyz")).join("")}`;
+/** Letters that neither compress nor occur in a query. */
+function noise(count) {
+  const random = new Random(count);
+  return Array.from({ length: count }, () => random.pick("abdefhijklnoqrstvwxyz")).join("");
 }
+
+const numbered = (prefix, count) => Array.from({ length: count }, (_, n) => `${prefix}${n}`);
 
 // Few values, so that a row often returns to what it was.
 const VALUES = {
@@ -19,9 +21,17 @@ const VALUES = {
   status: ["on", "on", "off"],
   note: ["a", "b", "c"],
 };
-const BIG_VALUES = { ...VALUES, name: ["mug", longName(55), longName(104), longName(108)] };
-/** Too large for an entry to carry, so a hit needs its head. */
-const BULK = "b".repeat(1100);
+/** What makes a change take several transactions: an entry for each letter or tag, or a pending row for each tenant. */
+const BIG_VALUES = {
+  name: ["mug", `mug ${noise(55)}`, `mug ${noise(104)}`, `mug ${noise(108)}`],
+  tags: [["x1"], numbered("x", 55), numbered("y", 104), numbered("x", 108)],
+  group: [["g"], ["h"], ["g", ...numbered("t", 100)], [...numbered("t", 100), "h"]],
+};
+/** Too large for an entry to carry, so a hit needs its head. In a segment it takes more than one page. */
+const BULK = noise(7500);
+
+/** Of `q`. No item has both words of the last two, so one is dropped. */
+const WORDS = ["mu", "m", "u", "mug", "um mu", "mug cup", "gum mu"];
 
 const CONDITIONS = {
   "name.contains": ["u", "mu", "m"],
@@ -46,6 +56,17 @@ const THEMES = {
       return [...writes, last, lookUp(key)];
     }),
   writes: ({ some }) => some({ write: 8, refresh: 2, search: 2, verify: 1, replay: 1 }),
+  // Several writers and a job merge one scope at once, under searches.
+  merges: ({ some }) => some({ write: 10, search: 3, merge: 1 }),
+  // An item waits in a pending row, and is merged just as a search reads the scope.
+  mergeUnderSearch: ({ random, write }) => [
+    { ...write(), how: "put", lull: 2 * TIMING.settle },
+    { ...write(), how: "put" },
+    ...Array.from({ length: random.between(1, 3) }, () => ({
+      kind: "search",
+      query: { action: "search", conditions: {}, limit: random.pick([1, 20]) },
+    })),
+  ],
   searches: ({ some }) => some({ write: 5, search: 5 }),
   checks: ({ some }) => some({ write: 10, verify: 4, search: 1 }),
   repair: ({ some }) => [
@@ -74,11 +95,11 @@ const THEMES = {
   ],
   // The stream is slow, so only a refresh can have brought the write.
   refreshes: ({ some }) => some({ refresh: 10, rebuild: 0.5 }).slice(0, 4),
-  // A new release is deployed on a format 1 index, and at times the old one again, before the switch or after.
+  // This release is deployed on a text index of version 0.2, and at times that one again, before the switch or after.
   upgrade: ({ random, some, spec }) => {
     const traffic = () => some({ write: 6, search: 3, refresh: 1, verify: 0.5 }).slice(0, 4);
     const back = random.chance(0.5) ? [{ kind: "deploy", spec }, ...traffic()] : [];
-    return [{ kind: "deploy", spec: { ...spec, format: 2 } }, ...traffic(), ...back];
+    return [{ kind: "deploy", spec: { ...spec, released: false } }, ...traffic(), ...back];
   },
   // Much of it falls about when the new generation takes over.
   takeover: ({ random, some, write }) => [
@@ -90,23 +111,33 @@ const THEMES = {
 /** The faults that a theme is about, by kind of job. Its plans often have no others: every retry can undo a mistake. */
 const STRESS = {
   races: (random) => ({ stream: { slowWrite: 0.5, slowAnswer: 0.1, hibernation: random.pick([0, 0, 0.15]) } }),
+  merges: (random) =>
+    random.pick([
+      { stream: { slowAnswer: 0.3, staleRead: 0.9 } },
+      { stream: { pause: 0.08 } },
+      { merge: { slowAnswer: 0.5 }, build: { slowAnswer: 0.5 } },
+      { stream: { crashAfter: 0.06 }, merge: { crashAfter: 0.1, pause: 0.1 }, search: { pause: 0.3 } },
+    ]),
+  mergeUnderSearch: () => ({ search: { slowAnswer: 0.5, pause: 0.1, staleRead: 0.5 } }),
   handover: () => ({ stream: { staleRead: 0.9 }, rebuild: { staleRead: 0.9 } }),
   refreshes: () => ({ stream: { pause: 0.5 }, refresh: { cancellation: 0.7 }, search: { staleRead: 0.9 } }),
   takeover: () => ({ search: { pause: 0.12, staleRead: 0.9 } }),
 };
 const SHARES = {
   races: 30,
-  writes: 17,
-  searches: 12,
-  checks: 8,
-  repair: 10,
-  generations: 8,
-  firstBuild: 4,
-  handover: 4,
-  takeover: 5.5,
+  merges: 14,
+  mergeUnderSearch: 8,
+  writes: 9,
+  searches: 8,
+  checks: 4,
+  repair: 7,
+  generations: 4,
+  firstBuild: 2,
+  handover: 3,
+  takeover: 3.5,
   refreshes: 1.5,
   upgrade: 2.5,
-  outage: 3,
+  outage: 2,
   rollback: 1.5,
 };
 
@@ -114,25 +145,32 @@ const SHARES = {
 export function planOf(seed) {
   const random = Random.named(seed, "plan");
   const theme = random.weighted(SHARES);
-  const big = random.chance(0.08);
-  const searchBox = Random.named(seed, "search box");
+  const aboutMerges = theme === "merges" || theme === "mergeUnderSearch";
+  const text = aboutMerges || theme === "upgrade" || random.chance(0.55);
+  const released = theme === "upgrade" || (text && !aboutMerges && random.chance(0.06));
+  const big = !aboutMerges && random.chance(text && !released ? 0.01 : 0.06);
+  const bigField = big && (released ? "name" : text ? "group" : "tags");
   const spec = {
-    carry: searchBox.pick([undefined, undefined, ["n"], "all"]),
-    latest: random.chance(0.3),
+    /** Whether `name` is a text, which makes a search index, or a keyword. */
+    text,
+    /** Whether version 0.2 deploys it, which stores a text in format 2 and may have it `carry` other fields. */
+    released,
+    carry: text ? random.pick([undefined, undefined, ["n"], "all"]) : undefined,
+    latest: random.chance(aboutMerges ? 0.1 : 0.3),
     where: random.chance(0.4),
-    tags: random.chance(0.2),
-    require: random.chance(0.15),
-    format: theme === "upgrade" || random.chance(0.05) ? 1 : 2,
+    tags: bigField === "tags" || random.chance(0.2),
+    require: bigField === "group" || random.chance(0.2),
+    manyGroups: bigField === "group",
     shards: random.pick([1, 1, 2]),
     table: "first",
     twin: !big && random.chance(0.05),
     readBudget: random.pick([1000, 1000, 2, 3]),
   };
   const small = big || theme === "races";
-  const partitions = ["a", "c", "b"].slice(0, small ? 1 : random.pick([1, 2, 2, 3]));
+  const partitions = ["a", "c", "b"].slice(0, small ? 1 : random.pick([aboutMerges ? 2 : 1, 2, 2, 3]));
   const sorts = [1, 2, 3].slice(0, spec.latest ? random.between(2, 3) : small ? 1 : random.between(1, 2));
   const keys = partitions.flatMap((p) => sorts.map((s) => ({ p, s })));
-  const makers = actionMakers(random, spec, keys, big);
+  const makers = actionMakers(random, spec, keys, bigField);
   const stress = STRESS[theme]?.(random) ?? {};
   const faults = faultRates(random, theme in STRESS && random.chance(0.6));
   const outages = { outage: 0.6, rollback: 1 }[theme] ?? 0;
@@ -147,8 +185,7 @@ export function planOf(seed) {
     damage: theme === "repair" ? Array.from({ length: random.between(1, 3) }, makers.write) : [],
     actions: timed(random, THEMES[theme](makers), twoWeeks),
     twoWeeks,
-    /** Whether searches ask for a part of the name by `q`, in place of `contains`. */
-    ranked: searchBox.chance(0.5),
+    limits: mergeLimits(random, theme, bigField === "group" ? 0 : spec.latest ? partitions.length : keys.length),
     skew: random.pick([0, SKEW]),
     /** Of the source table. Each has a shard of the stream. */
     partitions: random.pick([1, 2, 3]),
@@ -164,13 +201,25 @@ export function planOf(seed) {
   };
 }
 
+/** So small that a few items make many segments. A segment of one item weighs about 500. */
+function mergeLimits(random, theme, items) {
+  const pendingRows = theme === "mergeUnderSearch" ? 2 : Math.min(items, random.pick([1, 2, 2, 3]));
+  return {
+    // With no `items`, nothing is merged: a hundred tenants would each need merges of their own.
+    pendingRows: pendingRows || 100,
+    pendingBytes: 1e6,
+    smallWeight: random.pick([1, 400, 700, 1000, 1e6]),
+    largestWeight: random.pick([2000, 1e6, 1e6]),
+  };
+}
+
 function actionMakers(random, spec, keys, big) {
-  const values = big ? BIG_VALUES : VALUES;
-  const bulk = random.chance(0.15) ? BULK : undefined;
+  const values = big ? { ...VALUES, [big]: BIG_VALUES[big] } : VALUES;
+  const bulk = random.chance(0.1) && big !== "group" ? BULK : undefined;
   const specs = [spec, spec, varied(random, spec), varied(random, spec)];
   // Deleting an item, or changing all of it, would wipe out the traces of an earlier mistake. Some plans never do.
   const hows = random.chance(0.3) ? { update: 3, undo: 1.5 } : { put: 2, update: 3, delete: 2.5, undo: 3 };
-  const favourite = big ? "name" : random.pick(["n", "n", "name", "status"]);
+  const favourite = big || random.pick(["n", "n", "name", spec.require ? "group" : "status"]);
   const draw = (names) => Object.fromEntries(names.map((name) => [name, random.pick(values[name])]));
 
   const write = () => ({
@@ -209,7 +258,8 @@ function varied(random, spec) {
     { where: !spec.where },
     { latest: !spec.latest },
     { require: !spec.require },
-    { format: 3 - spec.format },
+    { released: !spec.released },
+    { text: !spec.text },
   ]);
   return { ...spec, ...change };
 }
@@ -219,8 +269,17 @@ function randomQuery(random, keys) {
   const names = Array.from({ length: random.between(0, 2) }, () => random.pick(Object.keys(CONDITIONS)));
   const conditions = Object.fromEntries(names.map((name) => [name, random.pick(CONDITIONS[name])]));
   if (action === "item") return { action, key: random.pick(keys) };
-  if (action === "count") return { action, conditions };
-  return { action, conditions, sort: random.pick([undefined, "n", "-n"]), limit: random.pick([1, 1, 2, 20]) };
+  const q = random.chance(0.35) ? random.pick(WORDS) : undefined;
+  if (action === "count") return { action, conditions, q, match: q && "all" };
+  return {
+    action,
+    conditions,
+    q,
+    match: q && random.pick(["all", undefined, undefined]),
+    sort: random.pick([undefined, "n", "-n"]),
+    limit: random.pick([1, 1, 2, 20]),
+    total: random.chance(0.3) || undefined,
+  };
 }
 
 /** Each plan leaves some faults out and makes others thick: a mix of everything seldom gets far. */

@@ -1,4 +1,5 @@
 import { hasCode, SakuinError } from "../../src/core/errors.ts";
+import { createMerging } from "../../src/core/store/merging.ts";
 import { delaysOf, refusalOf, timeout, UNHELPFUL } from "./faults.ts";
 import { Random } from "./random.ts";
 import { Violation } from "./scheduler.ts";
@@ -6,7 +7,7 @@ import { describeRequest } from "./trace.ts";
 
 /** A job's later attempts meet no faults, so that every schedule can come to rest. */
 export const FAULTY_ATTEMPTS = 3;
-const WRITES = ["transact", "remove"];
+const WRITES = ["transact", "put", "remove"];
 const FOR_EVER = () => new Promise(() => {});
 
 /** One run of product code. It can do nothing but through its runtime, so once that stops answering, it has crashed. */
@@ -36,8 +37,10 @@ export class Process {
         this.request(method, input, (fate) => UNHELPFUL[method](world, fate, ...input));
     const bytes = Random.named(world.plan.seed, `${this.#name} bytes`);
     const skew = this.random.pick([0, world.plan.skew]);
+    const merging = createMerging(world.plan.limits);
     this.runtime = {
       ...world.runtime,
+      merging: this.random.chance(0.5) ? merging : { ...merging, cache: world.mergeCache },
       now: () => world.scheduler.now + skew,
       store: Object.fromEntries(Object.keys(UNHELPFUL).map((method) => [method, send(method)])),
       sleep: (delay) => world.scheduler.sleep(delay).then(() => this.#dead && FOR_EVER()),
@@ -80,6 +83,7 @@ export class Process {
     const fate = this.#nextFate();
     if (fate.strikes("crashBefore")) {
       world.trace?.(fate.name, "crashBefore");
+      world.merges.noteRequest(fate, method, input, {});
       this.crash();
       return FOR_EVER();
     }
@@ -100,6 +104,7 @@ export class Process {
         const lost = fate.strikes("lostAnswer");
         const crashes = fate.strikes("crashAfter");
         world.trace?.(fate.name, `${describeRequest(method, input, outcome)} ${fate.struck.join(" ")}`);
+        world.merges.noteRequest(fate, method, input, outcome);
         if (crashes) this.crash();
         scheduler.after(delays.answer, () => {
           if (this.#dead) return;

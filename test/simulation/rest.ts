@@ -1,7 +1,9 @@
 import { readCatalogs } from "../../src/core/catalog/catalog-table.ts";
 import { Lease } from "../../src/core/catalog/lease.ts";
+import { hasSegments } from "../../src/core/format/layout.ts";
 import { backfill } from "../../src/core/maintain/build/backfill.ts";
 import { checkpointKeys } from "../../src/core/maintain/build/checkpoints.ts";
+import { runMerges } from "../../src/core/maintain/merge/merge-job.ts";
 import { sweep } from "../../src/core/maintain/sweep/sweep.ts";
 import { Pacer, UNLIMITED } from "../../src/core/store/pacer.ts";
 import { ROW_KEY } from "../../src/core/store/store.ts";
@@ -9,9 +11,11 @@ import { sync } from "../../src/core/write/sync.ts";
 import { MemoryStore } from "./memory-store.ts";
 import { Random } from "./random.ts";
 import { deployRelease } from "./released.ts";
+import { addressOf, contentOf, isScopeRow } from "./rows.ts";
 import { Violation } from "./scheduler.ts";
+import { checkScopes } from "./scopes.ts";
 import { searchAtRest } from "./searches.ts";
-import { TIMING } from "./time.ts";
+import { SKEW, TIMING } from "./time.ts";
 import { typed } from "./world.ts";
 
 /** Between them, these read every kind of list. */
@@ -19,17 +23,9 @@ const QUERIES = [
   { conditions: {}, sort: "-n" },
   { conditions: { "name.contains": "u" } },
   { conditions: { "name.prefix": "mu" } },
+  { conditions: {}, q: "mu" },
   { conditions: { "group.eq": "g" }, sort: "n" },
 ];
-
-const hex = (bytes) => Buffer.from(bytes).toString("hex");
-export const addressOf = (row) => `${row.pk.S} ${hex(row.sk.B)}`;
-
-/** All of a row but its revision, which is random. */
-function contentOf({ pk: _pk, sk: _sk, r: _revision, ...attributes }) {
-  const names = Object.keys(attributes).sort();
-  return JSON.stringify(names.map((name) => [name, attributes[name].B ? hex(attributes[name].B) : attributes[name]]));
-}
 
 /** Deploys, builds and sweeps with no fault and no rival. What is finished already stays as it is. */
 export async function finishDeployment(world, deploy = deployRelease) {
@@ -56,12 +52,21 @@ export async function indexRows(world, catalogs) {
 
 /**
  * The model says which items belong, and what they hold. Writing just those into empty tables, once and undisturbed,
- * gives the rows that must be there, whatever their layout; searches then show that such rows mean what the model says.
+ * gives the heads and entries that must be there, and a pending row for each document that a scope must hold. Searches
+ * then show that such rows mean what the model says.
  */
 export async function checkAtRest(world) {
+  await finishMerges(world);
   const catalogs = await readCatalogs(world.runtime);
   const actual = await indexRows(world, catalogs);
-  for (const [address, row] of await impliedRows(world, catalogs)) {
+  const implied = await impliedRows(world, catalogs);
+  for (const { index, generations } of catalogs) {
+    const [generation] = generations;
+    if (!hasSegments(generation)) continue;
+    const lease = new Lease(world.runtime, index, generation, world.runtime.now());
+    await checkScopes(lease, takeScopeRows(actual, generation), takeScopeRows(implied, generation));
+  }
+  for (const [address, row] of implied) {
     if (!actual.has(address)) throw new Violation("missing row", `${address} ${contentOf(row)}`);
     if (contentOf(actual.get(address)) !== contentOf(row)) {
       throw new Violation("stale row", `${address} holds ${contentOf(actual.get(address))}, not ${contentOf(row)}`);
@@ -77,6 +82,20 @@ export async function checkAtRest(world) {
   if (world.spec.withdrawn) return;
   await world.runtime.sleep(TIMING.settle + 1);
   await searchAtRest(world, { action: "search", ...Random.named(world.plan.seed, "rest").pick(QUERIES) });
+}
+
+/** The jobs have left nothing to do, unless the last deployment was only just finished. Their merges then leave more. */
+async function finishMerges({ runtime, merges }) {
+  for (let run = 0; run < 2 && merges.awaitJob; run++) {
+    await runtime.sleep(TIMING.sweepAfter + SKEW);
+    await runMerges(runtime, { pacer: new Pacer(runtime, UNLIMITED) });
+  }
+}
+
+function takeScopeRows(rows, { id }) {
+  const taken = [...rows].filter(([, row]) => row.pk.S.startsWith(id) && isScopeRow(row));
+  for (const [address] of taken) rows.delete(address);
+  return taken.map(([, row]) => row);
 }
 
 async function impliedRows(world, catalogs) {
@@ -96,7 +115,8 @@ async function impliedRows(world, catalogs) {
 
     const lease = new Lease({ ...world.runtime, store }, index, generation, world.runtime.now());
     const keys = items.map(({ p, s }) => typed(spec.latest ? { p } : { p, s }));
-    await sync(lease, keys, { reason: "change", pacer: new Pacer(lease.runtime, UNLIMITED) });
+    // A refresh merges nothing.
+    await sync(lease, keys, { reason: "refresh", pacer: new Pacer(lease.runtime, UNLIMITED) });
     for (const row of (await store.scan({ table, segment: 0, segments: 1 })).items) {
       implied.set(`${table} ${addressOf(row)}`, row);
     }

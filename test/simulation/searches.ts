@@ -4,43 +4,53 @@ import { Violation } from "./scheduler.ts";
 
 const MOST_REQUESTS = 200;
 const TENANT = "g";
+/** No cache, one that holds a page or two, and one that holds everything. */
+const CACHE_BYTES = [0, 10_000, 1e8, 1e8];
 
-function eventOf(spec, { action, key, conditions, sort, limit, consistent }, cursor) {
+function eventOf(spec, { action, key, conditions, consistent, ...options }, cursor) {
   const lookUp = key && { p: key.p, s: spec.latest ? undefined : key.s, "group.eq": spec.require ? TENANT : undefined };
-  const parameters = { ...(lookUp ?? { ...conditions, sort, limit, cursor }), consistent };
+  const parameters = { ...(lookUp ?? { ...conditions, ...options, cursor }), consistent };
   const rawQueryString = `${new URLSearchParams(Object.entries(parameters).filter(([, value]) => value !== undefined))}`;
   return { rawPath: `/indexes/main/${action}`, rawQueryString, requestContext: { http: { method: "GET" } } };
 }
 
-/** The same query by `q`, which finds the same items among these names, if every generation of the plan can answer it. */
-function asRanked({ plan, spec, specs, seen }, query) {
-  const { "name.contains": q, ...others } = query.conditions ?? {};
-  const served = specs.every(({ format, require }) => format === 2 && require === spec.require);
-  if (!plan.ranked || !q || !served) return query;
-  seen.add("ranked search");
-  return { ...query, conditions: { ...others, q, match: "all" } };
+/** As much of a query as the deployed index can be asked. */
+function fitted({ spec, specs }, { conditions, q, match, ...query }) {
+  const { "name.contains": contains, "tags.prefix": tags, ...others } = conditions ?? {};
+  const wanted = {
+    ...others,
+    ...(spec.text && contains && { "name.contains": contains }),
+    ...(spec.tags && tags && { "tags.prefix": tags }),
+    ...(specs.some(({ require }) => require) && { "group.eq": TENANT }),
+  };
+  return { ...query, conditions: wanted, ...(spec.text && q && { q, match }) };
 }
 
 /** Asks for one page after another, and has the model judge each. `send` gives undefined if the handler crashed. */
-async function follow(world, drawn, send, excused) {
-  const { spec, model, scheduler } = world;
-  const scoped = world.specs.some(({ require }) => require);
-  const query = scoped ? { ...drawn, conditions: { ...drawn.conditions, "group.eq": TENANT } } : drawn;
+async function follow(world, query, send, excused) {
+  const { spec, model, scheduler, merges, seen } = world;
   const since = { time: scheduler.now, consistent: query.consistent };
   const pages = [];
+  let swapsBefore;
   for (let request = 1; pages.at(-1)?.cursor !== null; request++) {
     if (request > MOST_REQUESTS) throw new Violation("endless pages", JSON.stringify(query));
-    const response = await send(eventOf(spec, asRanked(world, query), pages.at(-1)?.cursor), request);
+    const response = await send(eventOf(spec, query, pages.at(-1)?.cursor), request);
     const body = response && JSON.parse(response.body);
     const code = body?.error?.code;
     if (!body || code?.startsWith("store.")) continue;
     if (excused.includes(code)) return;
+    if (code === "index.damaged" && model.mayBeDamaged(since)) return void seen.add("search refused for damage");
     if (code && code !== "item.missing")
       throw new Violation("refused", `${response.body} for ${JSON.stringify(query)}`);
 
     if (query.action === "item") return model.checkItem(spec, query.key, since, body.item, spec.require && TENANT);
     pages.push(body);
-    if (pages.length > 1) world.seen.add("paged query");
+    if (pages.length > 1) seen.add("paged query");
+    if (swapsBefore < merges.swaps) seen.add("cursor across a merge");
+    swapsBefore = merges.swaps;
+    if (query.q) seen.add("search by q");
+    if (body.dropped) seen.add("word dropped");
+    if (body.related) seen.add("related items");
     if (query.action === "count") model.checkCount(spec, query, since, pages);
     else model.checkSearch(spec, query, since, pages);
   }
@@ -49,16 +59,18 @@ async function follow(world, drawn, send, excused) {
 export async function search(world, { name, query: drawn }) {
   const { spec, plan } = world;
   if (spec.withdrawn) return;
-  const query = spec.tags ? drawn : { ...drawn, conditions: withoutTags(drawn.conditions) };
+  const query = fitted(world, drawn);
   const stack = world.stack();
 
   // A query must be answered throughout, unless some generation in this plan could not answer it.
   const usesTags = query.conditions?.["tags.prefix"] !== undefined;
+  const usesName = query.q || Object.keys(query.conditions).some((name) => name.startsWith("name."));
   const unfit = (other) =>
     other.withdrawn ||
-    (query.key && other.require !== spec.require) ||
+    ((query.key || query.q) && other.require !== spec.require) ||
     other.where !== spec.where ||
     other.latest !== spec.latest ||
+    (usesName && other.text !== spec.text) ||
     (usesTags && !other.tags);
   const excused = [
     ...(!plan.built || world.specs.some(unfit) ? ["index.building"] : []),
@@ -76,12 +88,12 @@ export async function search(world, { name, query: drawn }) {
   await follow(world, query, send, excused);
 }
 
-/** An idle instance of the query function, which may remember the catalog, or else a new one. It keeps its own clock. */
-function instanceFor({ warmInstances, seen }, stack, { runtime }) {
+/** An idle instance of the query function, which may remember the catalog and blocks, or else a new one. It keeps its own clock. */
+function instanceFor({ warmInstances, seen }, stack, { runtime, random }) {
   const place = warmInstances.findIndex((instance) => instance.stack === stack);
-  if (place < 0) {
+  if (place < 0 || random.chance(0.2)) {
     const own = { ...runtime };
-    return { stack, own, handler: queryHandler(own, stack) };
+    return { stack, own, handler: queryHandler(own, stack, undefined, random.pick(CACHE_BYTES)) };
   }
   const [instance] = warmInstances.splice(place, 1);
   Object.assign(instance.own, runtime, { now: instance.own.now });
@@ -91,9 +103,5 @@ function instanceFor({ warmInstances, seen }, stack, { runtime }) {
 
 /** With nothing else running, the model allows exactly one answer. */
 export function searchAtRest(world, query) {
-  return follow(world, query, queryHandler(world.runtime, world.stack()), []);
-}
-
-function withoutTags({ "tags.prefix": _, ...others } = {}) {
-  return others;
+  return follow(world, fitted(world, query), queryHandler(world.runtime, world.stack()), []);
 }

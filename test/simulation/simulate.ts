@@ -1,6 +1,6 @@
 import { damage } from "./damage.ts";
 import { Functions } from "./functions.ts";
-import { check, deploy, rebuild, refreshAndSearch } from "./operations.ts";
+import { check, deploy, merge, mergeOnSchedule, rebuild, refreshAndSearch } from "./operations.ts";
 import { deployPlainly } from "./released.ts";
 import { checkAtRest, finishDeployment } from "./rest.ts";
 import { Violation } from "./scheduler.ts";
@@ -13,6 +13,7 @@ const JOBS = {
   search,
   deploy,
   rebuild,
+  merge,
   refresh: refreshAndSearch,
   verify: check,
   replay: (_world, { name }, stream) => stream.replayAll(name),
@@ -23,6 +24,7 @@ export async function simulate(plan, options = {}) {
   const world = new World(plan, options);
   const { struck, seen } = world;
   seen.add(plan.viewType);
+  seen.add(plan.spec.text ? "index with text" : "index without text");
   if (plan.spec.latest) seen.add("latestPerPartition");
   if (plan.spec.latest && plan.spec.where) seen.add("latestPerPartition with where");
   if (plan.spec.require) seen.add("require");
@@ -50,6 +52,8 @@ async function play(world) {
   const { plan, scheduler } = world;
   const stream = new Stream(world, (await world.store.describe(world.sourceTable)).streamArn);
   world.functions = new Functions(world, stream);
+  world.merges.onRecord = plan.functions ? () => world.functions.keepWatch() : mergeOnSchedule(world);
+  if (world.merges.awaitJob) scheduler.after(0, world.merges.onRecord);
   for (const action of plan.actions) {
     scheduler.at(action.time, async () => {
       const change = action.how && (await world.write(action));
@@ -59,6 +63,7 @@ async function play(world) {
   }
   if (plan.twoWeeks) scheduler.at(NEXT_WEEK - 1, () => expireRows(world));
   await scheduler.run();
+  world.merges.onRecord = () => {};
 }
 
 /** DynamoDB's TTL. */

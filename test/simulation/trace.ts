@@ -20,7 +20,7 @@ export function describeRequest(method, [first, second], { value, error }) {
     const what = rows[0].catalog ? describeCatalog(rows[0].catalog.S) : listed(rows);
     return `transact ${shortTable(first)} ${what}: ${result}`;
   }
-  if (method === "remove") return `remove ${shortTable(first)} ${listed(second)}: ${result}`;
+  if (method === "put" || method === "remove") return `${method} ${shortTable(first)} ${listed(second)}: ${result}`;
   if (!first?.table) return `${method}: ${result}`;
   const what = first.keys ? listed(first.keys) : (first.partition?.value.S ?? `segment ${first.segment}`);
   return `${method} ${shortTable(first.table)} ${what}: ${result}`;

@@ -1,20 +1,25 @@
 import { parseConfig } from "../../src/core/definition/load.ts";
 import { catalogTableName, tableName } from "../../src/core/definition/stack.ts";
+import { createCache } from "../../src/core/store/cache.ts";
+import { createMerging } from "../../src/core/store/merging.ts";
 import { SILENT } from "../../src/core/store/runtime.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { MemoryStore } from "./memory-store.ts";
+import { Merges } from "./merges.ts";
 import { Model } from "./model.ts";
 import { Random } from "./random.ts";
+import { kindOf } from "./rows.ts";
 import { Scheduler, Violation } from "./scheduler.ts";
 import { START, TIMING } from "./time.ts";
 
 const STATES = ["building", "ready", "retired", "gone"];
-const READS_AND_REMOVE = ["get", "query", "scan", "describe", "remove"];
+const UNWATCHED = ["get", "query", "scan", "describe", "put", "remove"];
 const stacks = new Map();
 
 /** The sakuin.yml that a plan's `spec` stands for. Its `twin` is a second index on the same two tables. */
 function stackOf(service, spec) {
-  const fields = { name: { type: "text", carry: spec.carry }, n: "number", group: { type: "keyword", orderBy: "n" } };
+  const group = { type: "keyword", orderBy: "n", many: spec.manyGroups };
+  const fields = { name: spec.text ? "text" : "keyword", n: "number", group };
   const main = {
     source: "source",
     table: spec.table,
@@ -53,7 +58,8 @@ function mirrored(real, memory) {
       });
       return result;
     };
-  return { ...real, describe: (table) => memory.describe(table), transact: both("transact"), remove: both("remove") };
+  const writes = { transact: both("transact"), put: both("put"), remove: both("remove") };
+  return { ...real, ...writes, describe: (table) => memory.describe(table) };
 }
 
 /** All that the processes of one schedule share. */
@@ -64,6 +70,9 @@ export class World {
   struck = [];
   seen = new Set();
   warmInstances = [];
+  /** Stands for what a warm writer remembers of earlier merges. */
+  mergeCache = createCache();
+  merges = new Merges(this);
   onCatalogChange = () => {};
   #states = new Map();
   #generations = new Map();
@@ -85,11 +94,12 @@ export class World {
     /** Undisturbed, for use while nothing else runs. */
     this.runtime = {
       store: {
-        ...Object.fromEntries(READS_AND_REMOVE.map((name) => [name, (...input) => this.store[name](...input)])),
+        ...Object.fromEntries(UNWATCHED.map((name) => [name, (...input) => this.store[name](...input)])),
         transact: (table, writes) => this.transact(table, writes),
       },
       catalogTable: catalogTableName(this.stack()),
       timing: TIMING,
+      merging: createMerging(plan.limits),
       log: SILENT,
       now: () => this.scheduler.now + skew,
       sleep: async (delay) => {
@@ -153,8 +163,9 @@ export class World {
   /** A transaction of the product's. */
   async transact(table, writes) {
     await this.store.transact(table, writes);
+    this.merges.noteTransaction(writes);
     if (writes.length === 100) this.seen.add("big change");
-    if (writes.filter(({ guard }) => guard).length > 1) this.seen.add("packed transaction");
+    if (writes.filter(({ row }) => row && kindOf(row) === "head").length > 1) this.seen.add("packed transaction");
     const [{ row, key }] = writes;
     if ((row ?? key).pk.S === "catalog") {
       const index = Buffer.from((row ?? key).sk.B).toString();
@@ -176,9 +187,11 @@ export class World {
       }
       if (state === "retired") this.seen.add("generation change");
       if (state === "retired" && former.get(id) !== state) {
-        const [from, to] = [id, target].map((wanted) => generations.find((each) => each.id === wanted)?.format);
-        if (from < to && former.get(id) === "ready") this.seen.add("format upgraded");
-        if (from > to) this.seen.add("upgrade rolled back");
+        const [from, to] = [id, target].map((wanted) => generations.find((each) => each.id === wanted));
+        const [oldText, newText] = [from, to].map((each) => each?.definition.fields.find(({ type }) => type === "text"));
+        if (oldText && from.format < to?.format && former.get(id) === "ready")
+          this.seen.add(`format upgraded ${oldText.carry ? "with" : "without"} carry`);
+        if (newText && from.format > to.format) this.seen.add(`upgrade rolled back ${former.get(id) === "ready" ? "after" : "before"} the switch`);
       }
       if (state === "retired" && former.get(id) === "building" && former.get(target) === "ready")
         this.seen.add("rollback");

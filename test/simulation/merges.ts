@@ -1,0 +1,120 @@
+import { hasCode } from "../../src/core/errors.ts";
+import { addressOf, generationOf, kindOf } from "./rows.ts";
+import { TIMING } from "./time.ts";
+
+/** The requests of a merge, and then of the job that deletes old segments. */
+export const MERGE_STEPS = [
+  "reading the manifest",
+  "reading pending rows",
+  "reading pages",
+  "recording a draft",
+  "writing pages",
+  "the swap",
+  "deleting pending rows",
+  "asking for a job",
+  "taking a draft",
+  "deleting pages",
+  "deleting a record",
+];
+const READS = { manifest: "reading the manifest", "pending row": "reading pending rows", page: "reading pages" };
+const MISHAPS = { crashBefore: "crash before", crashAfter: "crash after", pause: "pause after" };
+
+function stepOf(method, [request, rows]) {
+  if (method === "get") return READS[kindOf(request.keys[0])];
+  if (method === "query") return READS[kindOf({ pk: request.partition.value })];
+  if (method === "put") return "writing pages";
+  if (method === "remove") return { page: "deleting pages", "merge record": "deleting a record" }[kindOf(rows[0])];
+  if (method !== "transact") return undefined;
+  const [{ row, key }] = rows;
+  if (key) return { "pending row": "deleting pending rows", "merge record": "deleting a record" }[kindOf(key)];
+  if (kindOf(row) === "manifest") return "the swap";
+  if (kindOf(row) !== "merge record") return undefined;
+  return { draft: "recording a draft", replaced: "taking a draft" }[row.kind?.S] ?? "asking for a job";
+}
+
+/** Follows merges from outside, by their requests: to tell when a job is needed, and to count what a schedule met. */
+export class Merges {
+  swaps = 0;
+  /** Called whenever a job may have got something to do. */
+  onRecord = () => {};
+  #world;
+  /** The keys of the merge records that have been written, by address. */
+  #recordKeys = new Map();
+  /** Of every segment that has been in a manifest, by id. */
+  #weights = new Map();
+
+  constructor(world) {
+    this.#world = world;
+  }
+
+  /** No job can finish with a damaged scope before its repair. */
+  get awaitJob() {
+    return this.#records.length > 0 && this.#world.model.soundFrom < Number.POSITIVE_INFINITY;
+  }
+
+  get hasRequest() {
+    return this.#records.some(({ kind }) => !kind);
+  }
+
+  get hasDueRecord() {
+    return this.hasRequest || this.#records.some(({ at }) => Number(at.N) + TIMING.sweepAfter <= this.#world.scheduler.now);
+  }
+
+  get #records() {
+    const { generations, memory } = this.#world;
+    return [...this.#recordKeys.values()].flatMap((key) => {
+      const generation = generations.find(({ id, state }) => id === generationOf(key) && state !== "retired");
+      return (generation && memory.current(generation.definition.indexTable, key)) ?? [];
+    });
+  }
+
+  /** Of a transaction that has landed. */
+  noteTransaction(writes) {
+    const { seen } = this.#world;
+    const rows = writes.flatMap(({ row }) => row ?? []);
+    const records = rows.filter((row) => kindOf(row) === "merge record");
+    for (const row of records) this.#recordKeys.set(addressOf(row), row);
+    if (records.length > 0) this.onRecord();
+
+    const removals = rows.filter((row) => kindOf(row) === "pending row" && Object.keys(row).every((name) => ["pk", "sk", "r"].includes(name)));
+    if (removals.length > 0 && !rows[0].expires) seen.add("merge: an item leaves a tenant");
+    if (rows[0]?.unwritten) seen.add("big change of tenants");
+    if (kindOf(rows[0]) === "manifest") this.#noteSwap(rows[0], records, writes.length - rows.length);
+  }
+
+  #noteSwap(manifest, replaced, drafts) {
+    const { seen, plan } = this.#world;
+    const segments = JSON.parse(manifest.segments.S);
+    for (const { id, weight } of segments) this.#weights.set(id, weight);
+    const weights = replaced.map(({ sk }) => this.#weights.get(Buffer.from(sk.B).toString().slice(1)));
+    this.swaps++;
+    if (weights.some((weight) => weight >= plan.limits.smallWeight)) seen.add("merge: large");
+    else seen.add(weights.length > 0 ? "merge: small, with segments" : "merge: small, of pending rows alone");
+    if (drafts > 1) seen.add("merge: large, with late deletions");
+    if (segments.length > 2) seen.add("merge: three segments or more");
+    if (segments.some(({ pages }) => pages > 1)) seen.add("merge: a segment of several pages");
+  }
+
+  /** Of a request that a process has sent, or was about to. */
+  noteRequest({ name, struck }, method, input, outcome) {
+    const { seen, memory } = this.#world;
+    const step = stepOf(method, input);
+    if (!step || name.startsWith("verify")) return;
+    const who = name.startsWith("search") ? "search" : "merge";
+    for (const fault of struck) if (MISHAPS[fault]) seen.add(`${who}: ${MISHAPS[fault]} ${step}`);
+
+    const [request, writes] = input;
+    const { value, error } = outcome;
+    const done = "value" in outcome;
+    if (step === "reading pages" && request.consistent && value?.items.length + value?.unprocessed.length < request.keys.length)
+      seen.add(`${who}: finds a page deleted`);
+    if (done && step === "taking a draft") seen.add("merge: a draft is abandoned");
+    if (done && step === "deleting pages") seen.add("merge: old pages are deleted");
+    if (done && step === "recording a draft" && writes[0].guard) seen.add("merge: a draft is renewed");
+    if (!hasCode(error, "store.condition")) return;
+    if (step === "deleting pending rows") seen.add("merge: a pending row has changed");
+    if (step !== "the swap") return;
+    const stands = memory.current(request, writes[0].row)?.r.S === writes[0].guard?.revision?.S;
+    seen.add(stands ? "merge: a swap finds its draft taken" : "merge: a swap loses a race");
+  }
+}
