@@ -6,7 +6,8 @@ const newest = (versions) => versions.at(-1).row;
 function rank(value) {
   if (value === undefined) return "";
   if (value.N !== undefined) return Number(value.N);
-  return Buffer.from(value.S ?? value.B).toString("latin1");
+  if (value.S !== undefined && Buffer.byteLength(value.S) === value.S.length) return value.S;
+  return (Buffer.isBuffer(value.B) ? value.B : Buffer.from(value.S ?? value.B)).toString("latin1");
 }
 
 const byRank = ([a], [b]) => (a < b ? -1 : 1);

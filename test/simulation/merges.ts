@@ -60,12 +60,17 @@ export class Merges {
     return this.hasRequest || this.#records.some(({ at }) => Number(at.N) + TIMING.sweepAfter <= this.#world.scheduler.now);
   }
 
+  /** Those of live generations. */
   get #records() {
     const { generations, memory } = this.#world;
-    return [...this.#recordKeys.values()].flatMap((key) => {
+    const records = [];
+    for (const [address, key] of this.#recordKeys) {
       const generation = generations.find(({ id, state }) => id === generationOf(key) && state !== "retired");
-      return (generation && memory.current(generation.definition.indexTable, key)) ?? [];
-    });
+      const row = generation && memory.current(generation.definition.indexTable, key);
+      if (row) records.push(row);
+      else this.#recordKeys.delete(address);
+    }
+    return records;
   }
 
   /** Of a transaction that has landed. */

@@ -15,6 +15,8 @@ import { search } from "./searches.ts";
 import { LONGEST_FLIGHT, TIMING } from "./time.ts";
 import { typed } from "./world.ts";
 
+const MOST_MERGE_RUNS = 100;
+
 const indexNames = (stack) => stack.config.indexes.map(({ name }) => name);
 
 /** Write rates that make a backfill's pages one row long, or as long as the table. Some runs have a Lambda's deadline. */
@@ -89,6 +91,7 @@ export function mergeOnSchedule(world) {
   let isRunning = false;
   const keepMerging = async () => {
     while (merges.awaitJob) {
+      if (runs > MOST_MERGE_RUNS) throw new Violation("endless merges", `the job has run ${runs} times`);
       await scheduler.sleep(random.between(1, merges.hasRequest ? 40 : TIMING.sweepAfter));
       if (merges.hasDueRecord) await merge(world, { name: `merge-timer${++runs}` }, undefined, Math.ceil(runs / 2));
     }

@@ -146,7 +146,7 @@ export function planOf(seed) {
   const random = Random.named(seed, "plan");
   const theme = random.weighted(SHARES);
   const aboutMerges = theme === "merges" || theme === "mergeUnderSearch";
-  const text = aboutMerges || theme === "upgrade" || random.chance(0.55);
+  const text = aboutMerges || theme === "upgrade" || (random.chance(0.55) && theme !== "repair");
   const released = theme === "upgrade" || (text && !aboutMerges && random.chance(0.06));
   const big = !aboutMerges && random.chance(text && !released ? 0.01 : 0.06);
   const bigField = big && (released ? "name" : text ? "group" : "tags");

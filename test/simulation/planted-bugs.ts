@@ -1,3 +1,6 @@
+const MERGE = "src/core/write/merge/merge.ts";
+const SNAPSHOT = "src/core/query/segments/snapshot.ts";
+
 /** Each bug is a list of [file, text, replacement], applied while bundling: the product has no switch for any. */
 export const PLANTED_BUGS = {
   "the source is read before the head": [
@@ -90,6 +93,51 @@ export const PLANTED_BUGS = {
   "a check resumes without its ledger": [
     ["src/core/maintain/verify/comparison.ts", "new Ledger(progress.ledger)", "new Ledger()"],
   ],
+  "a merge reads the pending rows before the manifest": [
+    [
+      MERGE,
+      `  const manifest = await readManifest(lease, scope);
+  const { rows, more } = await readMergeable(lease, scope);`,
+      `  const { rows, more } = await readMergeable(lease, scope);
+  const manifest = await readManifest(lease, scope);`,
+    ],
+  ],
+  "a merge reads the pending rows without ConsistentRead": [
+    [MERGE, "pendingPages(lease, scope, true)", "pendingPages(lease, scope, false)"],
+  ],
+  "a swap is unconditional": [[MERGE, 'kind: "put", row, guard: { revision: manifest.revision }', 'kind: "put", row']],
+  "merged rows are deleted unconditionally": [[MERGE, ", guard: { revision: row[REVISION] }", ""]],
+  "merged rows are deleted before the swap": [
+    [
+      MERGE,
+      `  await swap(lease, scope, manifest, segments, drafts, pace);
+  await deleteMerged(lease, rows, pace);`,
+      `  await deleteMerged(lease, rows, pace);
+  await swap(lease, scope, manifest, segments, drafts, pace);`,
+    ],
+  ],
+  "a request reads the manifest before the pending rows": [
+    [SNAPSHOT, "  const rows = await retry(", "  const first = await readManifest(lease, scope);\n  const rows = await retry("],
+    [SNAPSHOT, "const manifest = await retry(runtime, () => readManifest(lease, scope), READ_RETRIES)", "const manifest = first"],
+  ],
+  "a request reads the manifest without ConsistentRead": [
+    [
+      SNAPSHOT,
+      "const manifest = await retry(runtime, () => readManifest(lease,",
+      `const get = (request) => runtime.store.get({ ...request, consistent: false });
+       const manifest = await retry(runtime, () => readManifest({ ...lease, runtime: { ...runtime, store: { get } } },`,
+    ],
+  ],
+  "a large merge skips its late deletions": [[MERGE, "await lateDeletions(lease, manifest, live, draft.info, pace)", "[]"]],
+  "a swap does not check its draft's record": [
+    [MERGE, "({ adoption }) => adoption", "({ adoption }) => ({ ...adoption, guard: undefined })"],
+  ],
+  "a page that a stale read lacks is taken for lost": [
+    ["src/core/segment/loader.ts", "pages.filter(({ data }) => !data),\n      true,", "[],\n      true,"],
+  ],
+  "a tenant that an item leaves is not told": [
+    ["src/core/format/pending.ts", "[...left, ...scopes]", "content ? scopes : left"],
+  ],
 };
 
 /** The theme of plan in which a rare bug shows soonest. Its hunt passes over the others, to save time. */
@@ -99,4 +147,15 @@ export const HUNTING_GROUNDS = {
   "a refresh returns although its write failed": "refreshes",
   "a gap is recorded against the target alone, so a rollback loses it": "rollback",
   "the heal function allows for a record's rounding, but not for clock skew": "outage",
+  "a merge reads the pending rows before the manifest": "merges",
+  "a merge reads the pending rows without ConsistentRead": "merges",
+  "a swap is unconditional": "merges",
+  "merged rows are deleted unconditionally": "merges",
+  "merged rows are deleted before the swap": "merges",
+  "a request reads the manifest before the pending rows": "mergeUnderSearch",
+  "a request reads the manifest without ConsistentRead": "mergeUnderSearch",
+  "a large merge skips its late deletions": "merges",
+  "a swap does not check its draft's record": "merges",
+  "a page that a stale read lacks is taken for lost": "mergeUnderSearch",
+  "a tenant that an item leaves is not told": "merges",
 };
