@@ -169,12 +169,6 @@ test("the watch function knows every trigger", () => {
   expect(SAKUIN_TRIGGERS.split(",")).toEqual(ofType(shop, "AWS::Lambda::EventSourceMapping").map(({ id }) => id));
 });
 
-test("the deploy function of 0.1 would know the rollback of an upgrade, by its own rule", () => {
-  for (const step of ["FindStream", "SetTargets"].flatMap((name) => ofType(shop, `Custom::${name}`))) {
-    expect(Number(`${Date.now()}`) < Number(step.PackagedAt)).toBe(true);
-  }
-});
-
 test("every alarm goes to the topic", () => {
   const alarms = ofType(shop, "AWS::CloudWatch::Alarm");
   expect(alarms.map(({ MetricName, Metrics }) => MetricName ?? Metrics.at(-1).Id)).toEqual(

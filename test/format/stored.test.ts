@@ -1,95 +1,146 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
-import { createClient } from "../../src/client/index.ts";
-import { amend } from "../../src/core/catalog/catalog.ts";
-import { readCatalog, updateCatalog } from "../../src/core/catalog/catalog-table.ts";
-import { parseConfig } from "../../src/core/definition/load.ts";
-import { LATEST_FORMAT } from "../../src/core/format/formats.ts";
-import { readStatus } from "../../src/core/maintain/status.ts";
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { readCatalog } from "../../src/core/catalog/catalog-table.ts";
+import { SEGMENT_FORMAT } from "../../src/core/format/layout.ts";
 import { sweep } from "../../src/core/maintain/sweep/sweep.ts";
-import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
+import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
 import { Pacer, UNLIMITED } from "../../src/core/store/pacer.ts";
-import { createRuntime } from "../../src/core/store/runtime.ts";
-import { itemFromWire } from "../../src/core/values/wire.ts";
-import { createTables } from "../../src/local/create-tables.ts";
-import { TestStack } from "../support/test-stack.ts";
+import { fingerprint } from "../../src/core/values/attribute.ts";
+import { generations, restore } from "./restore.ts";
+import { saveCurrentFormat } from "./save.ts";
 
-// Each file holds a configuration and every row that a release stored for it, a tombstone and a change that was cut off
-// among them. Never edit one: users have such rows. A new format adds a file, and a migration for the older ones.
-const files = readdirSync(new URL(".", import.meta.url)).filter((name) => name.endsWith(".jsonl"));
+// Each file holds a configuration and every row that a release stored for it. Never edit one that has been released:
+// users have such rows. A new format adds a file, which this writes:
+//
+//   SAVE_FORMAT=1 npx vitest run --project quick test/format/stored.test.ts
 
-async function restore(file) {
-  const lines = readFileSync(new URL(file, import.meta.url), "utf8")
-    .trim()
-    .split("\n");
-  const [document, ...rows] = lines.map((line) => JSON.parse(line));
-  const stack = new TestStack();
-  stack.service = document.service;
-  stack.document = document;
-  stack.stack = { config: parseConfig(document), stage: "local" };
-  stack.runtime = createRuntime(stack.stack, dynamoStore(stack.client));
-  await createTables(stack.client, stack.stack);
-  onTestFinished(() => stack.drop());
-  for (const [table, row] of rows) await stack.runtime.store.put(table, [itemFromWire(row)]);
-  return stack;
+test.runIf(process.env.SAVE_FORMAT)("the current format is saved", saveCurrentFormat);
+
+const found = (stack, query) => stack.find("items", `shop.eq=a&${query}`, "id");
+const get = async (stack, action, query) => (await stack.get(`/indexes/items/${action}`, `shop.eq=a&${query}`)).body;
+const differences = async (stack) => (await stack.verify()).filter(({ kind }) => kind !== "unusable");
+
+async function expectOnlySuccessorAfterSweep(stack) {
+  const later = { ...stack.runtime, now: () => Date.now() + stack.runtime.timing.sweepAfter };
+  await sweep(later, stack.stack, { pacer: new Pacer(later, UNLIMITED) });
+  expect(await generations(stack)).toEqual([`${SEGMENT_FORMAT} ready`]);
+  const { target } = await readCatalog(stack.runtime, "items");
+  expect((await stack.indexRows()).filter(({ pk }) => !pk.S.startsWith(target))).toEqual([]);
+  expect(await differences(stack)).toEqual([]);
 }
 
 test("the current format has its file", () => {
-  expect(files).toContain(`format-${LATEST_FORMAT.version}.jsonl`);
+  expect(existsSync(new URL(`format-${SEGMENT_FORMAT}.jsonl`, import.meta.url))).toBe(true);
 });
 
-test.for(files)("%s is searched, and then changed, with no rebuild", async (file) => {
-  const stack = await restore(file);
-  expect(await readStatus(stack.runtime, stack.stack)).toMatchObject([{ state: "ready", current: true }]);
-  expect(await stack.find("items", "shop.eq=a&name.contains=リンゴ&price.lt=150&at.eq=2024-05-01", "id")).toEqual([1]);
-  expect(await stack.find("items", "shop.eq=a&tags.eq=red&sort=-price", "id")).toEqual([1, 2]);
-  const differences = async () => (await stack.verify()).filter(({ kind }) => kind !== "unusable");
-  expect((await differences()).map(({ kind, key }) => [kind, key.id.N])).toEqual([["stale", "4"]]);
-
-  await stack.put("items", { id: 1, shop: "a", name: "梨" });
-  await stack.drain();
-  expect(await stack.find("items", "shop.eq=a&name.contains=リンゴ", "id")).toEqual([]);
-  expect(await stack.verify()).toEqual([]);
-});
-
-test("format 1 answers and follows the stream while its successor builds, and is then swept", async () => {
+test("format 1 answers 503, is rebuilt from its source, and is swept", async () => {
   const stack = await restore("format-1.jsonl");
-  const before = await readCatalog(stack.runtime, "items");
-  // The file's stream is that of the table that it was saved from.
-  const { streamArn } = await stack.runtime.store.describe(stack.table("items"));
-  await updateCatalog(stack.runtime, "items", (catalog) => amend(catalog, before.target, { streamArn }));
-  const found = (query) => stack.find("items", `shop.eq=a&${query}`, "id");
-  const formats = async () =>
-    (await readCatalog(stack.runtime, "items")).generations.map(({ format, state }) => [format, state]);
+  const refusal = { status: 503, body: { error: { code: "index.building" } } };
+  expect(await stack.get("/indexes/items/search", "shop.eq=a")).toMatchObject(refusal);
 
-  const client = createClient(stack.stack.config, { stage: "local", endpoint: stack.endpoint });
-  expect((await client.count("items", { where: { shop: { eq: "a" } } })).count).toBe(2);
+  // Until the deployment retires it, a rollback could bring back a release that needs these changes.
+  await stack.put("items", { id: 6, shop: "a", name: "浜﨑" });
+  const records = await stack.takeRecords("items");
+  expect((await stack.deliver(records)).batchItemFailures).toHaveLength(records.length);
 
   await stack.deploy(stack.document);
-  expect(await formats()).toEqual([
-    [1, "ready"],
-    [2, "building"],
-  ]);
-  // The release that wrote format 1 compares definitions by their JSON, and a rollback brings it back.
-  const [old] = (await readCatalog(stack.runtime, "items")).generations;
-  expect(JSON.stringify(old.definition)).toBe(JSON.stringify(before.generations[0].definition));
-
-  await stack.put("items", { id: 6, shop: "a", name: "浜﨑 ok\ud83d ok\ud83c", price: 5, at: "202405010930" });
-  await stack.drain();
-  expect(await found("name.contains=リンゴ")).toEqual([1]);
-  expect(await found("name.contains=浜﨑&at.lt=1980-01-01")).toEqual([6]);
-  expect(await found("name.contains=浜崎")).toEqual([]);
-  expect((await stack.get("/indexes/items/search", "shop.eq=a&total=true")).body.total.count).toBe(3);
-  expect((await stack.get("/indexes/items/search", "shop.eq=a&q=浜崎")).body.error.code).toBe("index.building");
-  expect(await stack.verify()).toEqual([]);
+  expect(await generations(stack)).toEqual(["1 retired", "3 building"]);
+  expect((await stack.deliver(records)).batchItemFailures).toEqual([]);
+  expect(await stack.get("/indexes/items/search", "shop.eq=a")).toMatchObject(refusal);
 
   await stack.build();
-  expect(await found("name.contains=リンゴ&price.lt=150&at.eq=2024-05-01")).toEqual([1]);
-  expect(await found("q=浜崎&at.eq=2024-05-01")).toEqual([6]);
+  expect(await found(stack, "name.contains=リンゴ&price.lt=150&at.eq=2024-05-01")).toEqual([1]);
+  expect(await found(stack, "q=浜崎")).toEqual([6]);
+  await expectOnlySuccessorAfterSweep(stack);
+});
 
-  const later = { ...stack.runtime, now: () => Date.now() + stack.runtime.timing.sweepAfter };
-  await sweep(later, stack.stack, { pacer: new Pacer(later, UNLIMITED) });
-  expect(await formats()).toEqual([[2, "ready"]]);
-  expect((await stack.indexRows()).filter(({ pk }) => pk.S.startsWith(old.id))).toEqual([]);
-  expect(await stack.verify()).toEqual([]);
+test("format 2 answers and follows the stream while its successor builds, and is then swept", async () => {
+  const stack = await restore("format-2.jsonl");
+  const [before] = (await readCatalog(stack.runtime, "items")).generations;
+  const expectAnswers = async () => {
+    expect(await found(stack, "name.contains=リンゴ&price.lt=150&at.eq=2024-05-01")).toEqual([1]);
+    expect(await found(stack, "tags.eq=red&sort=-price")).toEqual([1, 2]);
+    expect(await found(stack, "q=バイオリン cafe&sku.eq=a1")).toEqual([1]);
+    expect((await get(stack, "suggest", "q=caf")).suggestions).toEqual(["Café 林檎"]);
+  };
+  await expectAnswers();
+  // The file has a change that was cut off.
+  expect((await differences(stack)).map(({ kind, key }) => [kind, key.id.N])).toEqual([["stale", "4"]]);
+
+  await stack.deploy(stack.document);
+  expect(await generations(stack)).toEqual(["2 ready", "3 building"]);
+  // A rollback finds its generation as it left it.
+  expect((await readCatalog(stack.runtime, "items")).generations[0]).toEqual(before);
+  await stack.put("items", { id: 6, shop: "a", name: "浜﨑" });
+  await stack.drain();
+  await expectAnswers();
+  expect(await found(stack, "q=浜崎")).toEqual([6]);
+
+  await stack.build();
+  expect(await generations(stack)).toEqual(["2 retired", "3 ready"]);
+  await expectAnswers();
+  expect(await found(stack, "q=浜崎")).toEqual([6]);
+  await expectOnlySuccessorAfterSweep(stack);
+});
+
+test("an item in format 2 is written with the very rows that version 0.2 gave it", async () => {
+  const stack = await restore("format-2.jsonl");
+  const rows = async () => (await stack.indexRows()).map(({ r, ...row }) => fingerprint(row));
+  const stored = await rows();
+  const { items } = await stack.runtime.store.scan({ table: stack.table("items"), segment: 0, segments: 1 });
+  const finished = items.filter(({ id }) => id.N !== "4");
+  for (const { id } of finished) await stack.delete("items", { id: Number(id.N) });
+  await stack.drain();
+  const left = await rows();
+  const removed = stored.filter((row) => !left.includes(row));
+  await stack.putTyped("items", finished);
+  await stack.drain();
+  const written = (await rows()).filter((row) => !left.includes(row));
+  expect(written.length).toBeGreaterThan(40);
+  // The change that was cut off has been finished meanwhile, which removed rows too.
+  expect(removed).toEqual(expect.arrayContaining(written));
+  expect(await differences(stack)).toEqual([]);
+});
+
+test("format 3 is searched, and then changed and merged, with no rebuild", async () => {
+  const stack = await restore("format-3.jsonl");
+  await stack.deploy(stack.document);
+  expect(await generations(stack)).toEqual(["3 ready"]);
+  const expectAnswers = async () => {
+    for (const [query, ids] of [
+      ["q=りんご&price.lt=150&at.eq=2024-05-01&sku.eq=a1", [1]],
+      ["q=バイオリン 42&in=about&match=all", [1]],
+      ["q=wifi keybaord", [2]],
+      ["name.contains=%2B%2B&name.contains=ｶ", [2]],
+      ["name.contains=eyboar", [2]],
+      ["name.eq=filler 161", [161]],
+      ["q=deleted", []],
+      ["q=replaced", []],
+      ["q=moved", []],
+      ["price.exists=true&sort=price", [2, 6, 1]],
+      ["q=-filler&sort=-name", [2, 6, 1]],
+    ]) {
+      expect(await found(stack, query), query).toEqual(ids);
+    }
+    expect(await stack.search("items", "shop.eq=b")).toEqual([{ id: 7, shop: "b", name: "moved", price: "ask" }]);
+    expect(await get(stack, "search", "q=林檎&highlight=true")).toMatchObject({
+      items: [{ id: 1, name: "Café 林檎", about: ["ヴァイオリンの音色", 42], lines: [{ sku: "A1" }], price: 120.5 }],
+      highlights: [{ name: [[5, 7]] }],
+    });
+    expect(await get(stack, "search", "total=true&facets=tags&limit=2")).toMatchObject({
+      items: [{ id: 1 }, { id: 6 }],
+      total: { count: 65, exact: true },
+      facets: { tags: { values: { red: 2, "x\0": 1 } } },
+    });
+    expect((await get(stack, "item", "id=2")).item).toMatchObject({ note: "AP8=" });
+    expect(await differences(stack)).toEqual([]);
+  };
+  const { plan } = await get(stack, "search", "explain=true");
+  expect(plan).toMatchObject({ segments: 2, ranges: expect.arrayContaining([expect.objectContaining({ list: "pending", entries: 3 })]) });
+  await expectAnswers();
+
+  await stack.put("items", { id: 100, shop: "a", name: "filler 梨" });
+  await stack.drain({ ...stack.runtime, merging: createMerging({ ...MERGE_LIMITS, pendingRows: 1 }) });
+  expect(await found(stack, "q=梨")).toEqual([100]);
+  await expectAnswers();
 });

@@ -73,8 +73,6 @@ function step({ id, revision }: Release, properties: DeploymentProperties<Value>
       ...properties,
       Release: id,
       Revision: revision,
-      // A failed upgrade from 0.1 is rolled back by that release's function, which knows a rollback by a fall in this.
-      PackagedAt: "Infinity",
     },
   };
 }

@@ -1,7 +1,7 @@
 import type { IndexConfig } from "../definition/config.ts";
 import { same } from "../definition/definition.ts";
 import { SakuinError } from "../errors.ts";
-import { isKnownFormat, type Layout, SEGMENT_FORMAT } from "../format/layout.ts";
+import { isKnownFormat, isObsoleteFormat, type Layout, SEGMENT_FORMAT } from "../format/layout.ts";
 
 /** One build of an index. It only ever moves forward: building, ready, retired, gone. */
 export interface Generation extends Layout {
@@ -53,8 +53,9 @@ export function liveOf({ generations }: Catalog): Generation[] {
 /** Rows of another format would be misread, and wrongly changed. */
 export function checkFormat(index: string, generation: Generation): void {
   if (isKnownFormat(generation)) return;
-  if (generation.format < SEGMENT_FORMAT) {
-    throw new SakuinError("index.building", `Index "${index}" was stored by version 0.1, and is being rebuilt.`);
+  if (isObsoleteFormat(generation)) {
+    const message = `Index "${index}" is stored in a format that this release no longer reads. A deployment rebuilds it.`;
+    throw new SakuinError("index.building", message);
   }
   const message = `Index "${index}" is stored in format ${generation.format}, and this release knows formats up to ${SEGMENT_FORMAT}. Upgrade Sakuin.`;
   throw new SakuinError("index.format", message);
@@ -62,7 +63,7 @@ export function checkFormat(index: string, generation: Generation): void {
 
 /**
  * Makes the target a generation like `fresh`: a live one if there is one, as after a rollback, and otherwise `fresh`.
- * The ready generation serves until then, if it is `intact` and still follows the same stream.
+ * The ready generation serves until then, if it is `intact`, can be read and still follows the same stream.
  */
 export function setTarget(
   catalog: Catalog,
@@ -70,7 +71,7 @@ export function setTarget(
   intact: (live: Generation) => boolean,
   now: number,
 ): Catalog {
-  const usable = liveOf(catalog).filter((live) => live.streamArn === fresh.streamArn && intact(live));
+  const usable = liveOf(catalog).filter((live) => live.streamArn === fresh.streamArn && !isObsoleteFormat(live) && intact(live));
   const target = usable.findLast((live) => same(live.definition, fresh.definition) && live.format === fresh.format);
   return retarget(
     catalog,

@@ -23,6 +23,11 @@ export function isKnownFormat({ format }: Layout): boolean {
   return format === SORTED_FORMAT || format === SEGMENT_FORMAT;
 }
 
+/** Such a generation can only be replaced. */
+export function isObsoleteFormat({ format }: Layout): boolean {
+  return format < SORTED_FORMAT;
+}
+
 export function hasSegments({ format }: Layout): boolean {
   return format === SEGMENT_FORMAT;
 }

@@ -26,6 +26,6 @@ export function asDeployed({ config }: Stack): Declare {
     const definition = targetOf(catalog)?.definition;
     if (definition && catalog.declared) return { index: catalog.declared, definition };
     const { name } = findIndex(config, catalog.index);
-    throw new SakuinError("index.building", `Index ${quote(name)} is not deployed, or only by version 0.1.`);
+    throw new SakuinError("index.building", `Index ${quote(name)} is not deployed. Deploy it with this release.`);
   };
 }

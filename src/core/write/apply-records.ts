@@ -8,7 +8,7 @@ import { messageOf } from "../errors.ts";
 import { extract, sameContent } from "../format/content.ts";
 import { type ItemId, identify, itemId } from "../format/item-id.ts";
 import type { Layout } from "../format/layout.ts";
-import { isKnownFormat } from "../format/layout.ts";
+import { isKnownFormat, isObsoleteFormat } from "../format/layout.ts";
 import type { Pace } from "../store/pacer.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { serial } from "../store/serial.ts";
@@ -49,9 +49,10 @@ export async function applyRecords(
   const catalogs = await readCatalogs(runtime, { deadline });
   const concerned = ({ definition }: Generation): boolean =>
     records.some(({ table }) => table === definition.sourceTable);
+  // A lease on an obsolete generation fails, so the records wait until the deployment has retired it or is rolled back.
   const leases = catalogs.flatMap((catalog) =>
     liveOf(catalog)
-      .filter((generation) => concerned(generation) && isKnownFormat(generation))
+      .filter((generation) => concerned(generation) && (isKnownFormat(generation) || isObsoleteFormat(generation)))
       .map((generation) => new Lease(runtime, catalog.index, generation, seenAt)),
   );
 

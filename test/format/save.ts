@@ -1,0 +1,81 @@
+import { writeFileSync } from "node:fs";
+import { SEGMENT_FORMAT } from "../../src/core/format/layout.ts";
+import { ownedTables } from "../../src/core/store/tables.ts";
+import { scanAll } from "../../src/core/store/batches.ts";
+import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
+import { itemToWire } from "../../src/core/values/wire.ts";
+import { Random } from "../simulation/random.ts";
+import { testStack } from "../support/test-stack.ts";
+
+const CONFIG = `
+timeZone: Asia/Tokyo
+sources:
+  items: { partitionKey: { name: id, type: number } }
+indexes:
+  items:
+    source: items
+    where: { draft: { ne: true } }
+    require: [shop]
+    store: [note]
+    rankBy: -price
+    fields:
+      shop: keyword
+      name: { type: text, reading: kana.reading }
+      about: { type: text, substrings: false }
+      tags: { type: keyword, many: true }
+      sku: { type: keyword, from: lines.sku, ignoreCase: true }
+      price: number
+      at: date
+`;
+
+const FIRST = [
+  {
+    id: 1,
+    shop: "a",
+    name: "Café 林檎",
+    kana: { reading: "ﾘﾝｺﾞ" },
+    about: ["ヴァイオリンの音色", 42],
+    tags: new Set(["red", "x\0"]),
+    lines: [{ sku: "A1", secret: "x" }],
+    price: 120.5,
+    at: "2024/5/1",
+  },
+  { id: 2, shop: "a", name: "Wi-Fi keyboard C++ ｶﾞ", tags: ["red"], price: -3, note: new Uint8Array([0, 255]) },
+  { id: 3, shop: "a", name: "deleted by a later segment" },
+  { id: 4, shop: "a", name: "deleted by a pending row" },
+  { id: 5, shop: "a", name: "draft", draft: true },
+  { id: 6, shop: "a", name: "replaced by a pending row" },
+  { id: 7, shop: "a", name: "moved", price: "ask" },
+];
+
+/** Writes the file of the current format: segments of one page and of several, deletions, pending rows and tombstones. */
+export async function saveCurrentFormat() {
+  const stack = await testStack(CONFIG);
+  const random = new Random(1);
+  const filler = (from, count) =>
+    Array.from({ length: count }, (_, place) => ({
+      id: from + place,
+      shop: "a",
+      name: `filler ${from + place}`,
+      note: random.bytes(150).toString("base64"),
+    }));
+  const merging = { ...stack.runtime, merging: createMerging({ ...MERGE_LIMITS, pendingRows: 3 }) };
+  await stack.put("items", ...FIRST, ...filler(100, 60));
+  await stack.drain(merging);
+  await stack.delete("items", { id: 3 });
+  await stack.put("items", ...filler(160, 2));
+  await stack.drain(merging);
+  await stack.delete("items", { id: 4 });
+  await stack.put("items", { id: 6, shop: "a", name: "pear", price: 7 }, { ...FIRST[6], shop: "b" });
+  await stack.drain();
+
+  const lines = [{ ...stack.document, service: undefined }];
+  for (const { name: table } of ownedTables(stack.stack)) {
+    for await (const page of scanAll(stack.runtime, { table, consistent: true })) {
+      lines.push(...page.map((row) => [table, itemToWire(row)]));
+    }
+  }
+  const text = lines.map((line) => `${JSON.stringify(line)}\n`).join("");
+  const file = new URL(`format-${SEGMENT_FORMAT}.jsonl`, import.meta.url);
+  writeFileSync(file, text.replaceAll(stack.service, `format${SEGMENT_FORMAT}`));
+}
