@@ -1,8 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { SEGMENT_FORMAT } from "../../src/core/format/layout.ts";
-import { ownedTables } from "../../src/core/store/tables.ts";
 import { scanAll } from "../../src/core/store/batches.ts";
 import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
+import { ownedTables } from "../../src/core/store/tables.ts";
 import { itemToWire } from "../../src/core/values/wire.ts";
 import { Random } from "../simulation/random.ts";
 import { testStack } from "../support/test-stack.ts";

@@ -136,7 +136,10 @@ test("format 3 is searched, and then changed and merged, with no rebuild", async
     expect(await differences(stack)).toEqual([]);
   };
   const { plan } = await get(stack, "search", "explain=true");
-  expect(plan).toMatchObject({ segments: 2, ranges: expect.arrayContaining([expect.objectContaining({ list: "pending", entries: 3 })]) });
+  expect(plan).toMatchObject({
+    segments: 2,
+    ranges: expect.arrayContaining([expect.objectContaining({ list: "pending", entries: 3 })]),
+  });
   await expectAnswers();
 
   await stack.put("items", { id: 100, shop: "a", name: "filler 梨" });

@@ -71,7 +71,9 @@ export function setTarget(
   intact: (live: Generation) => boolean,
   now: number,
 ): Catalog {
-  const usable = liveOf(catalog).filter((live) => live.streamArn === fresh.streamArn && !isObsoleteFormat(live) && intact(live));
+  const usable = liveOf(catalog).filter(
+    (live) => live.streamArn === fresh.streamArn && !isObsoleteFormat(live) && intact(live),
+  );
   const target = usable.findLast((live) => same(live.definition, fresh.definition) && live.format === fresh.format);
   return retarget(
     catalog,

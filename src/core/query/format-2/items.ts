@@ -58,7 +58,7 @@ interface Range {
 /** Reads the items of one scope for one request. Each method gives undefined if that would pass a limit. */
 export class ItemReader {
   readonly lease: Lease;
-  readonly limits: Format2Limits;
+  readonly limits = FORMAT_2_LIMITS;
   readonly #scope: Scope;
   readonly #consistent: boolean;
   /** Undefined for an item that is no longer in the scope. */
@@ -66,9 +66,8 @@ export class ItemReader {
   /** In the units of eventually consistent reads, so that `consistent` changes no answer. */
   #units = 0;
 
-  constructor(lease: Lease, scope: Scope, consistent: boolean, limits: Format2Limits) {
+  constructor(lease: Lease, scope: Scope, consistent: boolean) {
     this.lease = lease;
-    this.limits = limits;
     this.#scope = scope;
     this.#consistent = consistent;
   }

@@ -8,7 +8,7 @@ import type { Search } from "../search.ts";
 import { asTyped, ENOUGH_HITS } from "../segments/interpret.ts";
 import type { Reads } from "../sorted/reads.ts";
 import { searchAmong } from "./among.ts";
-import { FORMAT_2_LIMITS, ItemReader, type Items } from "./items.ts";
+import { ItemReader, type Items } from "./items.ts";
 import { lookupsOfMatches, lookupsOfNearMisses } from "./lookups.ts";
 import { walkList } from "./walk.ts";
 
@@ -36,31 +36,30 @@ export async function searchFormat2(
   { lease, scope, consistent, newReads }: Format2Request,
   query: CompiledQuery,
   kind: Query["kind"],
-  limits = FORMAT_2_LIMITS,
 ): Promise<Search> {
   const { cursor, text } = query;
   if (cursor && !cursor.after && !cursor.interpretation) refuseCursor("is from before this index was upgraded");
-  const reader = new ItemReader(lease, scope, consistent, limits);
+  const reader = new ItemReader(lease, scope, consistent);
   const interpretation = text && (cursor?.interpretation ?? asTyped(text));
   if (cursor?.sorted) return walkList(newReads(), reader, query, { kind, interpretation });
 
   const all = await reader.all();
-  if (all) return (await searchAmong(lease, all, query, { kind })).search;
+  if (all) return searchAmong(lease, all, query, { kind });
 
   const items = await readMatches(reader, query, kind, interpretation);
   if (!items && cursor) refuseCursor("is from before this index changed");
   if (!items) return walkList(newReads(), reader, query, { kind, interpretation });
   const typed = await searchAmong(lease, items, query, { kind, interpretation });
-  if (!text || cursor || typed.wordHits >= ENOUGH_HITS) return typed.search;
+  if (!text || cursor || typed.wordHits >= ENOUGH_HITS) return typed;
 
   // With few hits, a sample of near misses shows how to split, correct or drop words, and gives the related items.
   const near = await reader.some(lookupsOfNearMisses(text, typed.wordHits === 0 && !text.matchAll));
-  if (!near?.size) return typed.search;
+  if (!near?.size) return typed;
   const sample = new Map([...items, ...near]);
-  const loosened = (await searchAmong(lease, sample, query, { kind })).search.interpretation;
+  const loosened = (await searchAmong(lease, sample, query, { kind })).interpretation;
   const matches = await readMatches(reader, query, kind, loosened);
   if (!matches) return walkList(newReads(), reader, query, { kind, interpretation: loosened });
-  return (await searchAmong(lease, new Map([...sample, ...matches]), query, { kind, interpretation: loosened })).search;
+  return searchAmong(lease, new Map([...sample, ...matches]), query, { kind, interpretation: loosened });
 }
 
 /** Items among which every match is. Suggestions promise no such thing, so for a common word some items will do. */

@@ -1,11 +1,14 @@
+import { idOfDocument } from "../../analysis/document.ts";
+import type { Definition } from "../../definition/definition.ts";
 import { SakuinError } from "../../errors.ts";
+import type { ItemId } from "../../format/item-id.ts";
 import type { CompiledQuery, Sort } from "../compile/compiled.ts";
 import type { Interpretation } from "../cursor.ts";
 import type { Hit, Page, Progress, Search } from "../search.ts";
 import type { SegmentSearchOptions } from "../segments/search.ts";
 import type { Reads } from "../sorted/reads.ts";
 import { sortedSearch } from "../sorted/search.ts";
-import { idOfHit, searchAmong } from "./among.ts";
+import { searchAmong } from "./among.ts";
 import type { ItemReader, Items } from "./items.ts";
 
 /**
@@ -30,7 +33,7 @@ export async function walkList(
   const list = sortedSearch(reads, { ...query, filters, predicate: undefined, sort });
   const { stretch, items } = await readStretch(list, reader, reader.limits.walkedItems);
   const idOf = (hit: Hit): string => idOfHit(definition, hit);
-  const { search } = await searchAmong(reads.lease, items, { ...query, cursor: undefined }, options);
+  const search = await searchAmong(reads.lease, items, { ...query, cursor: undefined }, options);
 
   const interpretation: Interpretation = search.interpretation ?? { words: [], corrected: [], dropped: [] };
   const progress = ({ next }: Progress, stopped: boolean): Progress => ({
@@ -63,4 +66,8 @@ async function readStretch(list: Search, reader: ItemReader, most: number): Prom
   const candidates = stretch.hits.map((hit) => [idOfHit(reader.lease.generation.definition, hit), hit.copy] as const);
   const items = await reader.complete(candidates, Number.POSITIVE_INFINITY);
   return items ? { stretch, items } : readStretch(list, reader, Math.ceil(candidates.length / 2));
+}
+
+function idOfHit(definition: Definition, { copy }: Hit): ItemId {
+  return idOfDocument(definition, { copy, readings: [] });
 }
