@@ -8,6 +8,8 @@ const PLAIN_ASCII = /^[ -_a-~]*$/;
 const INVISIBLE = /(?!\p{White_Space})[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
 /** Normalizing Hangul's stand-alone letters would join ㅋ and ㅠ into the syllable 큐. */
 const NORMALIZED = /[^\u3131-\u318e\uffa1-\uffdc]+/g;
+/** Normalizing sorts a run of marks in quadratic time. No script needs nearly this many, and the rest are ignored. */
+const ENDLESS_MARKS = /([\p{M}゛゜ﾞﾟ]{100})[\p{M}゛゜ﾞﾟ]+/gu;
 const JOINS_THE_CHARACTER_BEFORE = /[\p{M}\u1160-\u11ff゛゜ﾞﾟ]/u;
 const VARIANT_KANJI = new RegExp(`[${[...USUAL_KANJI.keys()].join("")}]`, "gu");
 
@@ -26,6 +28,7 @@ export function foldCharacters(text: string): string {
   // Case is folded on both sides of NFKD: before, because ᾳ has a mark that becomes a letter, and after, for the likes of ㎒.
   const decomposed = foldCase(text.toWellFormed())
     .replace(INVISIBLE, "")
+    .replace(ENDLESS_MARKS, "$1")
     // NFKD would put a space before each of these marks, and make two apostrophes of ″.
     .replace(/[´゛゜″]/g, (mark) => ({ ゛: "\u3099", ゜: "\u309a", "″": '"' })[mark] ?? "'")
     .replace(NORMALIZED, (part) => part.normalize("NFKD"));
@@ -44,7 +47,10 @@ export function foldCharacters(text: string): string {
 
 /** Whether folding makes one character of several, as it makes が of ｶﾞ. */
 export function joinsCharacters(text: string): boolean {
-  return JOINS_THE_CHARACTER_BEFORE.test(text) && foldCharacters(text) !== [...text].map(foldCharacters).join("");
+  if (!JOINS_THE_CHARACTER_BEFORE.test(text)) return false;
+  const characters = [...text];
+  const folded = new Map([...new Set(characters)].map((character) => [character, foldCharacters(character)]));
+  return foldCharacters(text) !== characters.map((character) => folded.get(character)).join("");
 }
 
 /** Going through upper case makes ss of ß and i of ı. Lower-casing picks ς at a word's end, where a part of it has σ. */
