@@ -35,7 +35,7 @@ test("prints hits as an aligned table, as JSON and as CSV, with text kept as tex
 });
 
 test("a page that the budget ended says so, and --all goes on to the last match", async () => {
-  const stack = await testStack(`${PRODUCTS}    readBudget: 3\n`);
+  const stack = await testStack(`${PRODUCTS.replace("name: text", "name: keyword")}    readBudget: 3\n`);
   const products = Array.from({ length: 60 }, (_, n) => ({ product_id: `p${n}`, category: "c".repeat(500), price: n }));
   await stack.put("products", ...products);
   await stack.drain();
@@ -87,4 +87,15 @@ test("q prints its total, facets and corrections beside the hits, and --suggest 
     highlights: Array(3).fill({ name: [[0, 7]] }),
   });
   expect(suggested.stdout).toBe("lantern 2\n");
+});
+
+test("lists a facet's commonest value first, even among values that look like whole numbers", async () => {
+  const stack = await testStack();
+  await stack.put(
+    "products",
+    ...["38", "42", "42", "42", "M", "M"].map((category, n) => ({ product_id: `p${n}`, category })),
+  );
+  await stack.drain();
+  const { stdout, stderr } = await searchIn(stack, "facets=category", "category.eq=none");
+  expect(stdout + stderr).toMatch(/\b42\W+3\W+M\W+2\W+38\W+1\b/);
 });

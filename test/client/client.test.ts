@@ -26,8 +26,8 @@ indexes:
       'odd "name"': { type: text, from: profile.city }
 `;
 
-async function notes() {
-  const stack = await testStack(CONFIG);
+async function notes(config = CONFIG) {
+  const stack = await testStack(config);
   const rows = Array.from({ length: 30 }, (_, id) => ({
     id,
     tenant: "a",
@@ -60,7 +60,7 @@ async function project(stack, program) {
 }
 
 test("the iterator and count go through every page, however small the read budget", async () => {
-  const client = await notes();
+  const client = await notes(CONFIG.replace("type: text", "type: keyword"));
   const where = { tenant: { eq: "a" }, at: { gte: new Date("2024-05-03"), lt: undefined } };
   expect((await client.search("notes", { where, sort: "-size" })).stopped).toBe("budget");
 
@@ -68,6 +68,25 @@ test("the iterator and count go through every page, however small the read budge
   for await (const { size } of client.searchAll("notes", { where, sort: "-size" })) sizes.push(size);
   expect(sizes).toEqual(Array.from({ length: 28 }, (_, n) => 29 - n));
   expect(await client.count("notes", { where, by: "tags" })).toMatchObject({ count: 28, groups: { 0: 14, 1: 14 } });
+});
+
+test("cacheBytes bounds the blocks that a client keeps, and changes no answer", async () => {
+  const stack = await testStack(CONFIG.replace("readBudget: 2", "readBudget: 100"), { build: false });
+  await stack.put("notes", ...Array.from({ length: 120 }, (_, id) => ({ id, tenant: "a", size: id })));
+  await stack.build();
+  const connect = (cacheBytes) =>
+    createClient(stack.stack.config, { stage: "local", endpoint: stack.endpoint, cacheBytes });
+  const secondSearch = async (cacheBytes) => {
+    const client = connect(cacheBytes);
+    const request = { where: { tenant: { eq: "a" } }, sort: "-size", limit: 2, explain: true };
+    await client.search("notes", request);
+    const { items, plan } = await client.search("notes", request);
+    const blocks = plan.ranges.filter(({ list }) => list !== "pending" && list !== "manifest");
+    return { sizes: items.map(({ size }) => size), readsBlocks: blocks.some(({ readUnits }) => readUnits > 0) };
+  };
+  expect(await secondSearch(undefined)).toEqual({ sizes: [119, 118], readsBlocks: false });
+  for (const bytes of [0, 100]) expect(await secondSearch(bytes)).toEqual({ sizes: [119, 118], readsBlocks: true });
+  for (const bytes of [-1, Number.NaN, "48 MB"]) expect(() => connect(bytes)).toThrow("cacheBytes must be a number");
 });
 
 test("item keeps to its tenant, and rounds no number", async () => {

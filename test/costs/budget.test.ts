@@ -3,11 +3,16 @@ import { testStack } from "../support/test-stack.ts";
 
 const READ_BUDGET = 20;
 
-test("a request overruns its budget by one head at most, though heads grow as it reads on", async () => {
+test("a request to a sorted index overruns its budget by one head at most, though heads grow as it reads on", async () => {
   const stack = await testStack({
     sources: { notes: { partitionKey: "id" } },
     indexes: {
-      notes: { source: "notes", fields: { title: "text", rank: "number" }, store: ["body"], readBudget: READ_BUDGET },
+      notes: {
+        source: "notes",
+        fields: { title: "keyword", rank: "number" },
+        store: ["body"],
+        readBudget: READ_BUDGET,
+      },
     },
   });
   // In the order of both lists, small items come first and promise that the rest are as cheap.
@@ -23,7 +28,7 @@ test("a request overruns its budget by one head at most, though heads grow as it
   stack.runtime = { ...stack.runtime, timing: { ...stack.runtime.timing, lease: 600_000 } };
 
   const largeHeadUnits = 2;
-  for (const query of ["title.contains=x", "sort=rank", "title.contains=x&rank.gte=0&sort=-rank"]) {
+  for (const query of ["title.prefix=x", "sort=rank", "title.prefix=x&rank.gte=0&sort=-rank"]) {
     const pages = await stack.pages("notes", "search", query, () => 100);
     expect(new Set(pages.flatMap(({ items }) => items.map(({ id }) => id))).size, query).toBe(40);
     for (const { cost } of pages) expect(cost.readUnits, query).toBeLessThan(READ_BUDGET + largeHeadUnits);

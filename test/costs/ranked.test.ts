@@ -1,54 +1,51 @@
 import { beforeAll, expect, test } from "vitest";
-import { MemoryStore } from "../simulation/memory-store.ts";
-import { TestStack } from "../support/test-stack.ts";
+import { Random } from "../simulation/random.ts";
+import { memoryIndex } from "../support/segments.ts";
+import type { TestStack } from "../support/test-stack.ts";
 
-// Ranked searches with more matches than can be fetched, on the in-memory store for the reason in scan-bound.test.ts.
+// Ranked searches with more matches than the budget could fetch. The notes do not compress.
 
-const ROWS = Array.from({ length: 1500 }, (_, n) => ({
-  id: `${n}`,
-  name: n === 700 ? "shirt rare" : "shirt",
+const READ_BUDGET = 40;
+const random = new Random(1);
+const ROWS = Array.from({ length: 600 }, (_, n) => ({
+  name: n === 300 ? "shirt rare" : "shirt",
   price: n,
-  sales: (n * 7) % 1500,
-  note: "-".repeat(1000),
+  sales: (n * 7) % 600,
+  note: random.bytes(750).toString("base64"),
 }));
-const stack = new TestStack();
+let stack: TestStack;
 beforeAll(async () => {
   const fields = { name: { type: "text", substrings: false }, price: "number", sales: "number" };
-  const shop = { source: "s", fields, store: ["note"], rankBy: "-sales", readBudget: 300 };
-  const tight = { source: "s", fields: { name: { ...fields.name, carry: "all" } }, readBudget: 8 };
-  await stack.deploy({ sources: { s: { partitionKey: "id" } }, indexes: { shop, tight } }, new MemoryStore());
-  await stack.put("s", ...ROWS);
-  await stack.build();
+  stack = await memoryIndex({ fields, store: ["note"], rankBy: "-sales", readBudget: READ_BUDGET }, ROWS);
 });
-const search = async (index, query) => (await stack.get(`/indexes/${index}/search`, query)).body;
+const search = async (query) => (await stack.get("/indexes/s/search", query)).body;
 
 test.for([
   ["sort=price", "price", [0, 1, 2, 3, 4, 5]],
   ["sort=-price&price.lt=100", "price", [99, 98, 97, 96, 95, 94]],
-  ["sort=", "sales", [1499, 1498, 1497, 1496, 1495, 1494]],
-])(
-  "with %s, a value that is not carried is read from its own list, not from every head",
-  async ([query, name, values]) => {
-    const first = await search("shop", `q=shirt&limit=3&${query}`);
-    const second = await search("shop", `q=shirt&limit=3&${query}&cursor=${first.cursor}`);
-    expect([...first.items, ...second.items].map((item) => item[name])).toEqual(values);
-    expect([first.ranking, second.ranking]).toEqual([undefined, undefined]);
-    expect(first.cost.readUnits).toBeLessThan(40);
-  },
-);
-
-test("a common word brings in no item by itself, and the search does not pay for it", async () => {
-  const { items, total, cost } = await search("shop", "q=shirt+rare&total=true");
-  expect([items.length, total]).toEqual([1, { count: 1, exact: true }]);
-  expect(cost.readUnits).toBeLessThan(5);
+  ["sort=", "sales", [599, 598, 597, 596, 595, 594]],
+])("with %s, the order comes from a column, and only the hits are fetched", async ([query, name, values]) => {
+  const words = "q=shirt&name.eq=shirt";
+  const first = await search(`${words}&limit=3&${query}`);
+  const second = await search(`${words}&limit=3&${query}&cursor=${first.cursor}`);
+  expect([...first.items, ...second.items].map((item) => item[name])).toEqual(values);
+  expect(first.cost.readUnits).toBeLessThan(20);
 });
 
-test("past the budget, the answer says so, and numbered pages and the cursor each give a hit once", async () => {
-  const numbered = await Promise.all([1, 2].map((page) => search("tight", `q=shirt&total=true&limit=60&page=${page}`)));
-  expect(numbered[0]).toMatchObject({ ranking: "partial", stopped: "budget", total: { exact: false }, cursor: null });
-  expect(new Set(numbered.flatMap(({ items }) => items.map(({ id }) => id))).size).toBe(120);
+test("a common word brings in no item by itself, and the search does not fetch those that have it", async () => {
+  const { items, total, cost } = await search("q=shirt+rare&total=true&match=all");
+  expect([items.length, total]).toEqual([1, { count: 1, exact: true }]);
+  expect(cost.readUnits).toBeLessThan(10);
+});
 
-  const pages = await stack.pages("tight", "search", "q=shirt", () => 500);
-  expect(pages.flatMap(({ items }) => items.map(({ id }) => id)).sort()).toEqual(ROWS.map(({ id }) => id).sort());
-  for (const { cost } of pages) expect(cost.readUnits).toBeLessThanOrEqual(8);
+test("the budget shortens a page and says so, but the total stays exact and the cursor gives each hit once", async () => {
+  const pages = await stack.pages("s", "search", "q=shirt&total=true", () => 500);
+  expect(pages[0]).toMatchObject({ stopped: "budget", total: { count: ROWS.length, exact: true } });
+  expect(pages.flatMap(({ items }) => items.map(({ price }) => price)).sort((a, b) => a - b)).toEqual([...ROWS.keys()]);
+  // The catalog takes one unit.
+  for (const { cost } of pages) expect(cost.readUnits).toBeLessThanOrEqual(READ_BUDGET + 1);
+});
+
+test("a numbered page that the budget does not reach is empty, says so, and has no cursor", async () => {
+  expect(await search("q=shirt&limit=100&page=6")).toMatchObject({ items: [], stopped: "budget", cursor: null });
 });

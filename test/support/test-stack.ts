@@ -55,6 +55,8 @@ export class TestStack {
   document;
   stack;
   runtime;
+  /** Unless a test sets one, each request gets a new handler, which has nothing cached. */
+  handler;
   #shards = new Map();
 
   constructor(endpoint = inject("endpoint")) {
@@ -144,11 +146,13 @@ export class TestStack {
   }
 
   /** `query` is a raw query string, or anything that URLSearchParams takes. */
-  async get(rawPath, query = "", { runtime = this.runtime, routeKey = "GET /indexes/{index}/{action}", claims } = {}) {
+  async get(rawPath, query = "", options = {}) {
+    const { runtime = this.runtime, routeKey = "GET /indexes/{index}/{action}", claims } = options;
+    const { handler = this.handler ?? queryHandler(runtime, this.stack) } = options;
     const rawQueryString = typeof query === "string" ? query : new URLSearchParams(query).toString();
     const requestContext = { http: { method: "GET" }, authorizer: claims && { jwt: { claims } } };
     const event = { routeKey, rawPath, rawQueryString, requestContext };
-    const { statusCode, body } = await queryHandler(runtime, this.stack)(event);
+    const { statusCode, body } = await handler(event);
     return { status: statusCode, text: body, body: JSON.parse(body) };
   }
 

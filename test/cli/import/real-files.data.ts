@@ -25,13 +25,10 @@ const logins = (key) => ({
   indexes: { users: { source: "users", fields: { last_login_at: "date" } } },
 });
 
-test.each([
-  ["pc-parts.csv", 66_778, 16_222, 0],
-  ["media-titles.csv", 14_274, 2736, 6958],
-])("imports %s", async (file, ...counts) => {
-  const items = await imported(parse(PRODUCTS), "products", file);
+test("imports media-titles.csv", async () => {
+  const items = await imported(parse(PRODUCTS), "products", "media-titles.csv");
   const having = (name, type) => items.filter((item) => item[name]?.[type]).length;
-  expect([items.length, having("price", "N"), having("registered_at", "S")]).toEqual(counts);
+  expect([items.length, having("price", "N"), having("registered_at", "S")]).toEqual([14_274, 2736, 6958]);
 });
 
 test("imports logins.csv by user, leaving each one's last login", async () => {

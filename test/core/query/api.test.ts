@@ -90,9 +90,12 @@ test("a query reads only the catalog and index tables, never by Scan, and is bil
   const { body } = await stack.get("/indexes/products/search", "name.contains=zzz&explain=true", { runtime });
 
   expect([...tables]).toEqual([`${stack.service}-local.catalog`, `${stack.service}-local-search-index`]);
-  // One consistent get, and an empty page of each section of the list, which the emulator would call free.
-  expect(body.cost).toEqual({ readUnits: 2, requests: 3 });
-  expect(body.plan.ranges).toEqual([expect.objectContaining({ list: "suffix", field: "name", readUnits: 1 })]);
+  // Consistent gets of the catalog and of a manifest that is not there, which the emulator would call free, and one page.
+  expect(body.cost).toEqual({ readUnits: 2.5, requests: 3 });
+  expect(body.plan.ranges.filter(({ readUnits }) => readUnits > 0)).toMatchObject([
+    { list: "pending", entries: 3, readUnits: 0.5 },
+    { list: "manifest", entries: 0, readUnits: 1 },
+  ]);
 });
 
 test("a failing database is 503, with no table name in the answer", async () => {
@@ -145,8 +148,8 @@ test("a tenant sees its own items only, and pays for no other's", async () => {
   );
   expect([others.status, others.text]).toEqual([404, absent.text]);
 
-  const { plan } = (await stack.get("/indexes/notes/search", "tenant.eq=a&title.contains=ab&explain=true")).body;
-  expect(plan.ranges.map(({ entries }) => entries)).toEqual([0]);
+  const { items, plan } = (await stack.get("/indexes/notes/search", "tenant.eq=a&title.contains=ab&explain=true")).body;
+  expect([items, plan.ranges.find(({ list }) => list === "pending").entries]).toEqual([[], 3]);
 });
 
 test("another tenant's cursor is refused", async () => {

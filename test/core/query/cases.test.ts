@@ -76,14 +76,15 @@ test("now is fixed at the first page", async () => {
   expect(second.body.cursor).toBeNull();
 });
 
-test("a page that runs out of budget says so, keeps within it, and moves on", async () => {
+test("a page of a sorted index that runs out of budget says so, keeps within it, and moves on", async () => {
   const items = Array.from({ length: 200 }, (_, n) => ({
-    name: n === 199 ? "a b" : "ab"[n % 2],
+    name: n % 2 === 1 ? "a" : "b",
     price: n,
+    registered_at: n % 2 === 0 || n === 199 ? "2024-05-01" : "2024-06-01",
     category: "c".repeat(300),
   }));
-  const { stack } = await shop(items, `${PRODUCTS}    readBudget: 4\n`);
-  const pages = await stack.pages("products", "search", "name.contains=a+b&sort=price");
+  const { stack } = await shop(items, `${PRODUCTS.replace("name: text", "name: keyword")}    readBudget: 4\n`);
+  const pages = await stack.pages("products", "search", "name.eq=a&registered_at.eq=2024-05&sort=price");
 
   expect(pages.length).toBeGreaterThan(1);
   expect(pages.flatMap(({ items }) => items.map(({ price }) => price))).toEqual([199]);

@@ -5,14 +5,23 @@ import fc from "fast-check";
 const oneOf = (...values) => fc.constantFrom(...values);
 const sometimes = (arbitrary, freq = 5) => fc.option(arbitrary, { nil: undefined, freq });
 
-const word = fc.string({
-  unit: oneOf("a", "A", "b", "é", "も", "モ", "バ", "は", "𠮷", "%"),
-  minLength: 1,
-  maxLength: 4,
-});
-const longWord = oneOf("abababababababa", "abababababababb");
+const COMMON = ["a", "A", "b", "é", "も", "モ", "バ", "は", "𠮷", "%"];
+const RARE = ["e\u0301", "ﾊﾞ", "ハ\u3099", "ー", "1", "２", "-", ".", "+", "。", "ก้", "कि", "😀"];
+const character = fc.oneof({ arbitrary: oneOf(...COMMON), weight: 2 }, oneOf(...RARE));
+const word = fc.string({ unit: character, minLength: 1, maxLength: 4 });
+// These are longer than a term.
+const longWord = oneOf(
+  "abababababababa",
+  "abababababababb",
+  "ababababab-abab.abababababa",
+  "1212121212121212",
+  "もももももはもも",
+);
 const phrase = fc.array(fc.oneof({ arbitrary: word, weight: 9 }, longWord), { minLength: 1, maxLength: 3 });
 const text = phrase.chain((words) => oneOf(words.join(" "), ` ${words.join("\u3000 ")}`));
+const partOfLongWord = fc
+  .tuple(longWord, fc.nat(4), fc.nat(4))
+  .map(([all, from, cut]) => all.slice(from, all.length - cut));
 const keyword = oneOf("x", "xy", "X", "y", "x\0", "x,y", "𠮷", "ｚ");
 const number = fc.integer({ min: -8, max: 24 }).map((half) => half / 2);
 const date = fc
@@ -55,9 +64,6 @@ export const row = fc
   )
   .map(([identity, values]) => ({ ...identity, ...values }));
 
-/** For a second index, which must answer as the first does. */
-export const carry = oneOf("all", ["price"], ["category", "tags", "at"]);
-
 export const index = fc.record({
   source: fc.constant("rows"),
   fields: fc.record({
@@ -81,20 +87,23 @@ export const index = fc.record({
   latestPerPartition: oneOf(false, false, true),
   readBudget: oneOf(1000, 1000, 12, 3),
   shards: oneOf(1, 2, 4),
+  rankBy: oneOf(undefined, "-price", "at"),
 });
+
+/** The same index as a sorted one. */
+export function withoutText({ fields: { name, city, category, ...fields }, rankBy, ...rest }) {
+  const orderBy = category.orderBy === "name" ? undefined : category.orderBy;
+  return { ...rest, fields: { ...fields, category: { ...category, orderBy } } };
+}
 
 const COMPARISONS = ["eq", "ne", "lt", "lte", "gt", "gte"];
 const FIELDS = {
   tenant: [["eq", "ne", "prefix"], tenant],
   name: [
     ["contains", "contains", "contains", "prefix", "eq"],
-    fc.oneof(
-      word,
-      word.map((w) => [...w][0]),
-      text,
-    ),
+    fc.oneof(word, character, fc.string({ unit: character, minLength: 2, maxLength: 2 }), text, partOfLongWord),
   ],
-  city: [["contains", "prefix", "eq"], word.map((w) => [...w].slice(0, 2).join(""))],
+  city: [["contains", "prefix", "eq"], fc.string({ unit: character, minLength: 1, maxLength: 2 })],
   category: [["eq", "eq", "ne", "prefix"], fc.oneof({ arbitrary: keyword, weight: 9 }, oneOf("1", "true"))],
   tags: [["eq", "eq", "ne", "prefix"], keyword],
   sizes: [COMPARISONS, number.map(String)],
@@ -112,11 +121,12 @@ function conditionsOn(name) {
     .map((parts) => parts.flat().map(([operator, value]) => [`${name}.${operator}`, value]));
 }
 
-export function query({ require }) {
+export function query({ require, fields }) {
+  const present = (...names) => oneOf(...names.filter((name) => name in fields));
   const free = Object.keys(FIELDS).filter((name) => !require.includes(name));
   return fc.record({
     conditions: fc
-      .uniqueArray(oneOf("name", ...free), { maxLength: 3 })
+      .uniqueArray(present("name", "name", ...free), { maxLength: 3 })
       .chain((names) =>
         fc.tuple(
           ...names.map(conditionsOn),
@@ -126,14 +136,20 @@ export function query({ require }) {
       .map((lists) => lists.flat()),
     sort: sometimes(
       fc
-        .uniqueArray(fc.tuple(oneOf("", "-"), oneOf("name", "city", "category", "price", "at", "tenant", "cost")), {
-          minLength: 1,
-          maxLength: 3,
-          selector: ([, name]) => name,
-        })
+        .uniqueArray(
+          fc.tuple(oneOf("", "-"), present("name", "name", "city", "category", "price", "at", "tenant", "cost")),
+          {
+            minLength: 1,
+            maxLength: 3,
+            selector: ([, name]) => name,
+          },
+        )
         .map((keys) => keys.map((key) => key.join("")).join()),
       3,
     ),
+    q: fc
+      .array(fc.oneof(word, oneOf(...COMMON.slice(0, -1)), partOfLongWord), { minLength: 1, maxLength: 3 })
+      .map((words) => words.join(" ")),
     by: sometimes(oneOf("category", "tags"), 2),
     facets: fc.subarray(["category", "price:0,5", "sizes:1", ...(require.includes("tags") ? [] : ["tags"])]),
     limits: fc.array(oneOf(2, 1, 3, 7, 20, 1000), { minLength: 1, maxLength: 3 }),

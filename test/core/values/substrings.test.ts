@@ -1,9 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { lookupsOf, suffixesOf } from "../../../src/core/format/format-2/suffixes.ts";
 import { fold } from "../../../src/core/values/fold.ts";
-import { text } from "../../../src/core/values/text.ts";
-import { testStack } from "../../support/test-stack.ts";
+import { memoryIndex } from "../../support/segments.ts";
 
 // Characters that folding joins, splits, reorders, drops or changes by their neighbours.
 const AWKWARD = [
@@ -25,31 +23,17 @@ const textAndPart = fc
   })
   .filter(([whole, part]) => fold(whole) !== "" && part.trim() !== "");
 
-test("any substring of any text is accepted, and each of its lookups has an entry of that text", () => {
-  const field = { type: "text" };
-  const property = fc.property(textAndPart, ([whole, part]) => {
-    const term = text.read({ S: whole }, field);
-    const suffixes = suffixesOf(field, [term]);
-    for (const { accepts, needle } of text.tests("contains", part, field)) {
-      expect(accepts(term)).toBe(true);
-      for (const { sections, prefix } of lookupsOf(field, needle)) {
-        expect(suffixes.some((suffix) => sections.includes(suffix.section) && suffix.text.startsWith(prefix))).toBe(
-          true,
-        );
-      }
-    }
-  });
-  fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 4000) });
-});
+const BATCHES = Number(process.env.BATCHES ?? 4);
 
-test("and so finds it in a real index", async () => {
-  const stack = await testStack();
-  const pairs = fc
-    .sample(textAndPart, { seed: 2, numRuns: 60 })
-    .filter(([, part]) => fold(part).split(" ").length < 16);
-  await stack.put("products", ...pairs.map(([name], n) => ({ product_id: `${n}`, name })));
-  await stack.drain();
-  for (const [n, [, part]] of pairs.entries()) {
-    expect(await stack.find("products", { "name.contains": part }, "product_id"), part).toContain(`${n}`);
+test.for([...Array(BATCHES).keys()])("any substring of any text finds it, batch %i", async (seed) => {
+  const pairs = fc.sample(textAndPart, { seed, numRuns: 150 }).filter(([, part]) => fold(part).split(" ").length < 16);
+  const stack = await memoryIndex(
+    { fields: { name: "text", id: "keyword" } },
+    pairs.map(([name]) => ({ name })),
+  );
+  for (const [n, [whole, part]] of pairs.entries()) {
+    expect
+      .soft(await stack.count("s", { "name.contains": part, "id.eq": `${n}` }), JSON.stringify([whole, part]))
+      .toBe(1);
   }
 });

@@ -47,23 +47,24 @@ test("a value past a limit is unusable as a whole, and one just within it is sea
     fields: { name: "text", tags: { type: "keyword", many: true } },
     store: ["blob", "note"],
   });
-  const name = `${"𠮷".repeat(19_997)}end`;
+  // An item may have 256 KB of searched values, however they are spread over its fields.
+  const textOf = (kilobytes) => `${"𠮷 abc ".repeat((kilobytes * 1024) / 9)}end`;
   const tags = Array.from({ length: 1000 }, (_, n) => `t${n}`);
   await stack.put(
     "things",
-    { id: "a", name, tags, blob: "x".repeat(200_000), note: "kept" },
-    { id: "b", name: `${name}!`, tags: [...tags, "more"] },
+    { id: "a", name: textOf(248), tags, blob: "x".repeat(100_000), note: "kept" },
+    { id: "b", name: textOf(257), tags: [...tags, "more"] },
   );
   await stack.drain();
 
   expect(await stack.search("things", "name.contains=end&tags.eq=t999")).toEqual([{ id: "a", tags, note: "kept" }]);
-  for (const query of ["name.contains=𠮷", "tags.eq=t0", "tags.ne=other", "tags.exists=true"]) {
+  for (const query of ["name.contains=𠮷", "q=end", "tags.eq=t0", "tags.ne=other", "tags.exists=true"]) {
     expect(await ids(stack, query), query).toEqual(["a"]);
   }
   expect(await ids(stack, "name.exists=false")).toEqual([]);
   const expected = ["a blob", "a name", "b name"]
     .map((text) => `${text}: too large to return`)
-    .concat("b name: text too long", "b tags: too many values")
+    .concat("b name: too large to search", "b tags: too many values")
     .sort();
   expect(problems(stack)).toEqual(expected);
   expect((await stack.verify()).map(({ key, field, reason }) => `${key.id.S} ${field}: ${reason}`).sort()).toEqual(
@@ -71,19 +72,16 @@ test("a value past a limit is unusable as a whole, and one just within it is sea
   );
 });
 
-test("an item that would have over 20,000 entries loses its largest field, for every plan alike", async () => {
-  const stack = await things({
-    require: ["shops"],
-    fields: { shops: { type: "keyword", many: true }, name: "text", price: "number" },
-  });
-  const shops = Array.from({ length: 200 }, (_, n) => `s${n}`);
-  const name = Array.from({ length: 40 }, (_, n) => `w${n}`).join("-");
-  await stack.put("things", { id: "a", shops, name: `mug ${name}`, price: 1 });
+test("an item that would have over 20,000 entries in a sorted index loses its largest field, for every plan alike", async () => {
+  const many = { type: "keyword", many: true };
+  const stack = await things({ require: ["shops"], fields: { shops: many, tags: many, price: "number" } });
+  const names = (count) => Array.from({ length: count }, (_, n) => `s${n}`);
+  await stack.put("things", { id: "a", shops: names(25), tags: names(900), price: 1 });
   await stack.drain();
 
-  expect(problems(stack)).toEqual(["a name: too many entries"]);
+  expect(problems(stack)).toEqual(["a tags: too many entries"]);
   expect(await ids(stack, "shops.eq=s7&price.eq=1")).toEqual(["a"]);
-  for (const query of ["name.contains=mug", "name.contains=mug&price.eq=1&sort=price", "name.exists=false", "q=mug"]) {
+  for (const query of ["tags.eq=s1", "tags.eq=s1&price.eq=1&sort=price", "tags.exists=false"]) {
     expect(await ids(stack, `shops.eq=s7&${query}`), query).toEqual([]);
   }
 });
@@ -105,20 +103,21 @@ test("halves of surrogate pairs, which all become one character in a key, do not
   expect(await stack.verify()).toEqual([]);
 });
 
-test("values too large for any key or head do not block the stream", async () => {
-  const stack = await things({ fields: { name: "text", code: "keyword", price: "number" } });
+test.for([
+  ["text", 300_000],
+  ["keyword", 140_000],
+])("values too large for any key or head do not block the stream, beside a %s", async ([type, length]) => {
+  const stack = await things({ fields: { name: type, code: "keyword", price: "number" } });
   await stack.put(
     "things",
-    { id: "a", name: `mug ${"ﷺ".repeat(15_000)}`, code: "\u0001".repeat(100_000), price: 1 },
+    { id: "a", name: "mug", code: "\u0001".repeat(length), price: 1 },
     { id: "b", code: `${"k".repeat(1000)}b` },
     { id: "c", code: `${"k".repeat(1000)}c` },
   );
   await stack.drain();
 
-  expect(await stack.search("things", "price.eq=1")).toEqual([{ id: "a", price: 1 }]);
-  expect(problems(stack).filter((text) => text.endsWith("to search"))).toEqual(
-    ["a code", "a name"].map((text) => `${text}: too large to search`),
-  );
+  expect(await stack.search("things", "price.eq=1&name.eq=mug")).toEqual([{ id: "a", name: "mug", price: 1 }]);
+  expect(problems(stack).filter((text) => text.endsWith("to search"))).toEqual(["a code: too large to search"]);
   expect(await ids(stack, `code.eq=${"k".repeat(1000)}b`)).toEqual(["b"]);
   expect(await ids(stack, `code.ne=${"k".repeat(1000)}b`)).toEqual(["c"]);
 });
@@ -175,8 +174,8 @@ test("of a map, only the named path leaves the source", async () => {
   expect(JSON.stringify(await stack.indexRows())).not.toContain("hunter2");
 });
 
-test("a page never outgrows what Lambda can return", async () => {
-  const stack = await things({ fields: { n: "number" }, store: ["quotes"], readBudget: 5000 });
+test.for(["text", "keyword"])("a page never outgrows what Lambda can return, beside a %s", async (name) => {
+  const stack = await things({ fields: { n: "number", name }, store: ["quotes"], readBudget: 5000 });
   await stack.put(
     "things",
     ...Array.from({ length: 32 }, (_, n) => ({ id: `${n}`, n, quotes: "\u0001".repeat(30_000) })),

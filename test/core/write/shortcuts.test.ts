@@ -1,12 +1,11 @@
 import { expect, test } from "vitest";
 import { EXPIRES } from "../../../src/core/store/store.ts";
-import { testStack } from "../../support/test-stack.ts";
+import { PRODUCTS, testStack } from "../../support/test-stack.ts";
 import { gate, NO_FAILURES, slowWriter } from "./fixture.ts";
 
 // Each of the first four tests is a schedule on which a tempting simplification of sync gives a wrong index.
 
 const names = (stack, query = "") => stack.find("products", query, "name");
-const longName = (first) => Array.from({ length: 260 }, (_, n) => String.fromCodePoint(first + n)).join("");
 
 async function rename(stack, name) {
   await stack.put("products", { product_id: "p1", name });
@@ -49,25 +48,25 @@ test("an item that was never indexed still leaves a tombstone, so a slow writer 
 });
 
 test.for([1, 2, 3, 4, 5])(
-  "a big change cut off after %i transactions is finished by the next sync",
+  "a big change to a sorted index, cut off after %i transactions, is finished by the next sync",
   async (allowed) => {
-    const stack = await testStack();
-    const [before, after] = [longName(0x4e00), longName(0x5e00)];
+    const stack = await testStack(PRODUCTS.replace("name: text", "name: { type: keyword, many: true }"));
+    const [before, after] = ["a", "b"].map((letter) => Array.from({ length: 260 }, (_, n) => `${letter}${n}`));
     await stack.deliver(await rename(stack, before));
     let made = 0;
     const transact = (send, ...args) => (made++ < allowed ? send(...args) : Promise.reject(new Error("Crashed")));
     const { batchItemFailures } = await stack.deliver(await rename(stack, after), stack.withStore({ transact }));
     expect(batchItemFailures).toHaveLength(1);
 
-    // Meanwhile one of the two names is found by its every part.
-    const byParts = async (name) => [
-      ...(await names(stack, { "name.contains": name.slice(0, 2) })),
-      ...(await names(stack, { "name.contains": name.slice(-2) })),
+    // Meanwhile one of the two lists is found by its every value.
+    const byValues = async (list) => [
+      ...(await names(stack, { "name.eq": list[0] })),
+      ...(await names(stack, { "name.eq": list.at(-1) })),
     ];
     expect([
       [before, before],
       [after, after],
-    ]).toContainEqual([...(await byParts(before)), ...(await byParts(after))]);
+    ]).toContainEqual([...(await byValues(before)), ...(await byValues(after))]);
 
     await stack.deliver(await rename(stack, "short"));
     expect(await names(stack)).toEqual(["short"]);

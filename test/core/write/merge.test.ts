@@ -1,0 +1,176 @@
+import { expect, test } from "vitest";
+import { pageKey } from "../../../src/core/format/keys.ts";
+import { chunks } from "../../../src/core/store/batches.ts";
+import { MERGE_LIMITS } from "../../../src/core/store/merging.ts";
+import { itemBytes } from "../../../src/core/values/attribute.ts";
+import { largeMerge, smallMerge } from "../../../src/core/write/merge/policy.ts";
+import { readMergeRecords } from "../../../src/core/write/merge/records.ts";
+import { Random } from "../../simulation/random.ts";
+import { leaseOf, MANY_SEGMENTS, mergeAll, runMergeJob, scopesOf, withLimits } from "../../support/segments.ts";
+import { testStack } from "../../support/test-stack.ts";
+import { NO_FAILURES, NO_WAITING } from "./fixture.ts";
+
+const products = (name, ...numbers) => numbers.map((n) => ({ product_id: `p${n}`, name: `${name} ${n}` }));
+const names = (stack) => stack.find("products", "", "name");
+const namesOf = (rows) => rows.map(({ name }) => name).sort();
+
+const isPage = (generation, { pk }) => pk.S.startsWith(pageKey(generation, "", 0).pk.S.slice(0, -1));
+
+/** A runtime whose process dies after this many writes: no later one is made. */
+function dyingAfter(stack, allowed) {
+  const process = { writes: 0, died: false };
+  const write = (send, ...args) => {
+    process.died ||= process.writes++ >= allowed;
+    return process.died ? Promise.reject(new Error("Crashed")) : send(...args);
+  };
+  return { process, runtime: stack.withStore({ transact: write, put: write, remove: write }, NO_WAITING) };
+}
+
+/** Once every lease has run out, a job leaves the pages of the listed segments, and nothing else. */
+async function expectNoOrphans(stack) {
+  await runMergeJob({ ...stack.runtime, now: () => Date.now() + 2 * stack.runtime.timing.sweepAfter });
+  const { generation } = await leaseOf(stack.runtime, "products");
+  const listed = (await scopesOf(stack, "products"))
+    .flatMap(({ segments }) => segments)
+    .flatMap(({ id, pages }) => Array.from({ length: pages }, (_, page) => pageKey(generation, id, page).pk.S));
+  const stored = (await stack.indexRows()).filter((row) => isPage(generation, row));
+  expect(stored.map(({ pk }) => pk.S).sort()).toEqual(listed.sort());
+  expect(await readMergeRecords(stack.runtime, generation)).toEqual([]);
+}
+
+test("a writer that crashes after any write of a merge changes no answer, and leaves no orphan", async () => {
+  const stack = await testStack();
+  const limits = { pendingRows: 2 };
+  for (let allowed = 2, died = true; died; allowed++) {
+    await stack.put("products", ...products("old", 1, 2));
+    await stack.drain(withLimits(stack.runtime, limits));
+    const rows = products(`new${allowed}`, 1, 2);
+    await stack.put("products", ...rows);
+    const { process, runtime } = dyingAfter(stack, allowed);
+    // The first two writes are the changes themselves.
+    expect(await stack.deliver(await stack.takeRecords("products"), withLimits(runtime, limits))).toEqual(NO_FAILURES);
+    expect(await names(stack), `after ${allowed} writes`).toEqual(namesOf(rows));
+    await expectNoOrphans(stack);
+    expect(await names(stack), `after ${allowed} writes`).toEqual(namesOf(rows));
+    died = process.died;
+    // A merge writes its record, its pages and the manifest, and deletes the pending rows.
+    if (!died) expect(allowed).toBeGreaterThanOrEqual(2 + 4);
+  }
+  expect(await stack.verify()).toEqual([]);
+});
+
+test("a job that crashes after any write changes no answer, and the next one finishes its work", async () => {
+  const stack = await testStack();
+  stack.runtime = withLimits(stack.runtime, { pendingRows: 2, smallWeight: 0 });
+  for (let allowed = 0, died = true; died; allowed++) {
+    const rows = products(`v${allowed}`, 1, 2, 3, 4);
+    for (const pair of chunks(rows, 2)) {
+      await stack.put("products", ...pair);
+      await stack.drain();
+    }
+    const { process, runtime } = dyingAfter(stack, allowed);
+    // The second job finds the replaced segments due, and deletes them.
+    for (const later of [0, 2 * runtime.timing.sweepAfter]) {
+      await runMergeJob({ ...runtime, now: () => Date.now() + later }).catch((error) =>
+        expect(process.died, error).toBe(true),
+      );
+    }
+    expect(await names(stack), `after ${allowed} writes`).toEqual(namesOf(rows));
+    await runMergeJob(stack.runtime);
+    await expectNoOrphans(stack);
+    expect(await scopesOf(stack, "products")).toMatchObject([{ pending: 0, segments: [{ size: 4, deleted: 0 }] }]);
+    died = process.died;
+    if (!died) expect(allowed).toBeGreaterThanOrEqual(6);
+  }
+  expect(await stack.verify()).toEqual([]);
+});
+
+test("a page that an eventually consistent read misses is read again consistently, and a lost one is an error", async () => {
+  const stack = await testStack();
+  await stack.put("products", ...products("mug", 1, 2, 3, 4));
+  await stack.drain(withLimits(stack.runtime, MANY_SEGMENTS));
+  const { generation } = await leaseOf(stack.runtime, "products");
+  const searchWithout = (isMissed) => {
+    const get = (send, request) =>
+      request.keys[0].pk && isPage(generation, request.keys[0]) && isMissed(request)
+        ? { items: [], unprocessed: [] }
+        : send(request);
+    return stack.get("/indexes/products/search", "q=mug", { runtime: stack.withStore({ get }) });
+  };
+  expect((await searchWithout(({ consistent }) => !consistent)).body.items).toEqual(products("mug", 1, 2, 3, 4));
+  expect(await searchWithout(() => true)).toMatchObject({ status: 500, body: { error: { code: "index.damaged" } } });
+});
+
+const SHARED = {
+  sources: { notes: { partitionKey: "id" } },
+  indexes: {
+    notes: { source: "notes", require: ["users"], fields: { users: { type: "keyword", many: true }, text: "text" } },
+  },
+};
+const users = (from, count) => Array.from({ length: count }, (_, n) => `u${from + n}`);
+const seenBy = (stack, word, ...numbers) =>
+  Promise.all(numbers.map((n) => stack.count("notes", `users.eq=u${n}&text.contains=${word}`)));
+
+test("a change to an item in 1,000 scopes that is cut off is finished by the next sync, even of another change", async () => {
+  const stack = await testStack(SHARED);
+  await stack.put("notes", { id: "a", users: users(0, 1000), text: "first" });
+  const cutOff = await stack.deliver(await stack.takeRecords("notes"), dyingAfter(stack, 2).runtime);
+  expect(cutOff.batchItemFailures).toHaveLength(1);
+  expect(await seenBy(stack, "first", 0, 999)).toEqual([1, 0]);
+
+  await stack.put("notes", { id: "a", users: users(1, 1000), text: "second" });
+  await stack.drain();
+  expect(await seenBy(stack, "first", 0, 1)).toEqual([0, 0]);
+  expect(await seenBy(stack, "second", 0, 1, 500, 999, 1000)).toEqual([0, 1, 1, 1, 1]);
+});
+
+test("the largest item in many scopes takes several transactions, each within DynamoDB's 4 MB", async () => {
+  const stack = await testStack(SHARED);
+  const sizes = [];
+  const transact = (send, table, writes) => {
+    sizes.push(writes.reduce((sum, { row, key }) => sum + itemBytes(row ?? key), 0));
+    return send(table, writes);
+  };
+  await stack.put("notes", { id: "a", users: users(0, 18), text: `${"-".repeat(250 * 1024)} end` });
+  await stack.drain(stack.withStore({ transact }));
+  expect(sizes.filter((bytes) => bytes > 1024 * 1024)).toHaveLength(2);
+  expect(Math.max(...sizes)).toBeLessThan(4 * 1024 * 1024);
+  expect(await seenBy(stack, "end", 0, 17, 18)).toEqual([1, 1, 0]);
+
+  await stack.delete("notes", { id: "a" });
+  await stack.drain();
+  await mergeAll(stack, "notes");
+  const holdsAny = ({ pending, segments }) => pending > 0 || segments.some(({ size }) => size > 0);
+  expect((await scopesOf(stack, "notes")).filter(holdsAny)).toEqual([]);
+});
+
+test.for([
+  [10_000, 8, 8],
+  [1_000_000, 18, 14],
+])(
+  "while %i items arrive, the policy keeps at most %i segments, and writes an item at most %i times",
+  ([items, mostSegments, mostWrites]) => {
+    const ITEM_WEIGHT = 200;
+    const random = new Random(1);
+    let [segments, written, most] = [[], 0, 0];
+    const merge = (inputs, added) => {
+      const size = inputs.reduce((sum, input) => sum + input.size, added);
+      segments = [
+        ...segments.filter((each) => !inputs.includes(each)),
+        { size, deleted: 0, weight: size * ITEM_WEIGHT },
+      ];
+      written += size;
+    };
+    for (let arrived = 0; arrived < items; ) {
+      const added = random.between(100, 200);
+      merge(smallMerge(segments, [{ v: { S: "x".repeat(100 * added) } }], MERGE_LIMITS), added);
+      for (let due = largeMerge(segments, MERGE_LIMITS); due.length > 0; due = largeMerge(segments, MERGE_LIMITS))
+        merge(due, 0);
+      arrived += added;
+      most = Math.max(most, segments.length);
+    }
+    expect(most).toBeLessThanOrEqual(mostSegments);
+    expect(written / items).toBeLessThanOrEqual(mostWrites);
+    expect(Math.max(...segments.map(({ weight }) => weight))).toBeLessThanOrEqual(MERGE_LIMITS.largestWeight);
+  },
+);

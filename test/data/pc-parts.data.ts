@@ -1,0 +1,49 @@
+import { expect, test } from "vitest";
+import { optionsFor, sakuin } from "../support/cli.ts";
+import { mergeAll } from "../support/segments.ts";
+import { PRODUCTS } from "../support/test-stack.ts";
+import { csvRows, dataFile, largeStack, timed } from "./shared-data.ts";
+
+test("pc-parts.csv, imported through the stream, is searched exactly at the default budget", async () => {
+  const stack = await largeStack(PRODUCTS);
+  await timed("pc-parts.csv imported", async () => {
+    const { status, stderr } = await sakuin(["import", "products", dataFile("pc-parts.csv"), ...optionsFor(stack)]);
+    expect(status, stderr).toBe(0);
+  });
+  await timed("pc-parts.csv indexed", () => stack.drain());
+
+  const rows = csvRows("pc-parts.csv");
+  expect([rows.length, rows.filter(({ price }) => price).length]).toEqual([66_778, 16_222]);
+  const has = (word) => (row) => row.name.toLowerCase().includes(word);
+  const searches = [
+    ["", () => true],
+    ["price.exists=true", ({ price }) => price],
+    ["name.contains=e", has("e")],
+    ["name.contains=ryzen&price.lt=200", (row) => has("ryzen")(row) && Number(row.price) < 200],
+    ["name.contains=-1", has("-1")],
+    ["q=noctua", has("noctua")],
+  ];
+  const expectExact = async () => {
+    for (const [query, meets] of searches) {
+      const matches = rows.filter(meets);
+      const values = {};
+      for (const { category } of matches) values[category] = (values[category] ?? 0) + 1;
+      const prices = matches.flatMap(({ price }) => (price ? Number(price) : [])).sort((a, b) => b - a);
+      const { body } = await stack.get("/indexes/products/search", `${query}&total=true&facets=category&sort=-price`);
+      expect(prices.length, query).toBeGreaterThanOrEqual(20);
+      expect([body.total, body.facets.category], query).toEqual([
+        { count: matches.length, exact: true },
+        { values, exact: true },
+      ]);
+      expect(
+        body.items.map(({ price }) => price),
+        query,
+      ).toEqual(prices.slice(0, 20));
+    }
+    const ids = rows.filter(has("noctua")).map(({ product_id }) => product_id);
+    expect(await stack.find("products", "q=noctua", "product_id")).toEqual(ids.sort());
+  };
+  await expectExact();
+  await timed("pc-parts.csv merged", () => mergeAll(stack, "products"));
+  await expectExact();
+});
