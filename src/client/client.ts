@@ -14,7 +14,7 @@ import { dynamoStore, type Sender } from "../core/store/dynamo-store.ts";
 import { createRuntime } from "../core/store/runtime.ts";
 import type { Item } from "../core/values/attribute.ts";
 import { refresh as refreshItem } from "../core/write/refresh.ts";
-import { toNumber, toPlain } from "./plain-item.ts";
+import { toNumber, toPlain, toPlainStats } from "./plain-item.ts";
 import { toCountQuery, toItemQuery, toSearchQuery, toSourceKey, toSuggestQuery } from "./to-query.ts";
 import type { Client, Consistency, CountResult, IndexTypes, SearchResult, SuggestRequest } from "./types.ts";
 
@@ -49,7 +49,7 @@ export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, 
   const plain = (index: string, item: Item): object => toPlain({ M: item }, shapes.get(index)) as object;
 
   async function search(index: string, request: object = {}): Promise<SearchResult<object>> {
-    const { items, related, facets, ...rest } = await reader.search(index, toSearchQuery(request));
+    const { items, related, facets, stats, ...rest } = await reader.search(index, toSearchQuery(request));
     const plainFacets = Object.entries(facets ?? {}).map(([name, { min, max, values, exact }]) => {
       const range = min && max && { min: min.S ?? toNumber(min), max: max.S ?? toNumber(max) };
       return [name, { ...(values && { values: Object.fromEntries(values) }), ...range, exact }];
@@ -59,6 +59,7 @@ export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, 
       items: items.map((item) => plain(index, item)),
       related: related?.map((item) => plain(index, item)),
       facets: facets && Object.fromEntries(plainFacets),
+      stats: stats && Object.fromEntries(Object.entries(stats).map(([name, each]) => [name, toPlainStats(each)])),
     };
   }
 

@@ -1,8 +1,10 @@
 import type { Shape } from "../core/definition/item-shape.ts";
+import type { Stats } from "../core/query/answer.ts";
 import { type AttributeValue, base64, isMissing, membersOf, toJson } from "../core/values/attribute.ts";
 import { canonicalNumber } from "../core/values/decimal.ts";
 import { number } from "../core/values/number.ts";
 import { InexactNumber } from "./inexact-number.ts";
+import type { StatsResult } from "./types.ts";
 
 /** As the HTTP API's JSON would parse, except that number fields hold numbers, and no number is rounded. */
 export function toPlain(value: AttributeValue, shape?: Shape): unknown {
@@ -23,6 +25,22 @@ export function toNumber(value: AttributeValue): number | InexactNumber | null {
   );
 }
 
+/** An average is seldom exact, so it is the nearest JavaScript number. */
+export function toPlainStats({ count, min, max, sum, avg, exact }: Stats): StatsResult {
+  const [least, greatest, total] = [min, max, sum].map((digits) =>
+    digits === undefined ? null : (exactNumber(digits) ?? new InexactNumber(digits)),
+  );
+  return {
+    count,
+    min: least,
+    max: greatest,
+    sum: total,
+    avg: avg === undefined ? null : Number(avg),
+    exact,
+  } as StatsResult;
+}
+
 function exactNumber(digits: string): number | undefined {
-  return canonicalNumber(String(Number(digits))) === canonicalNumber(digits) ? Number(digits) : undefined;
+  const canonical = canonicalNumber(digits);
+  return canonical !== undefined && canonicalNumber(String(Number(digits))) === canonical ? Number(digits) : undefined;
 }

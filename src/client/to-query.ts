@@ -14,7 +14,7 @@ import type { CountRequest, IndexTypes, SearchRequest, SuggestRequest } from "./
 // Builds a query from the client's plain objects. A caller in JavaScript has no compiler, so a wrong shape is refused.
 
 export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
-  const { sort, limit, page, total, facets, highlight, snippet, cursor, explain, ...rest } = request;
+  const { sort, limit, page, total, facets, stats, fields, highlight, snippet, cursor, explain, ...rest } = request;
   return {
     ...toCountQuery(rest),
     kind: "search",
@@ -30,6 +30,8 @@ export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
             bounds: listOf(facet.bands).map((bound) => textOf("bands", operandOf("bands", bound))),
           },
     ),
+    stats: listOf(stats).map((name) => typedText(name, "stats")),
+    fields: listOf(fields).map((name) => typedText(name, "fields")),
     highlight,
     snippets: listOf(snippet).map((key) => snippetKeyOf(typedText(key, "snippet"))),
     cursor: cursor || undefined,

@@ -12,6 +12,10 @@ export interface IndexTypes {
   readonly in?: string;
   /** The fields that can be facets. */
   readonly facet?: string;
+  /** The number fields. */
+  readonly stats?: string;
+  /** What `fields` may name: attributes, paths and fields. */
+  readonly fields?: string;
   readonly key: object;
   readonly item: object;
 }
@@ -107,11 +111,15 @@ export type SearchRequest<Index extends IndexTypes> = Request<Index> & {
   readonly page?: number;
   readonly cursor?: string | null;
   readonly total?: boolean;
+  /** A field, or one with bands or a unit: `price:0,1000`, `at:day`, `at:week`, `at:month` or `rating:values`. */
   readonly facets?: OneOrMore<
     | FacetName<Index>
     | `${FacetName<Index>}:${string}`
     | { readonly field: FacetName<Index>; readonly bands: readonly (number | bigint | string | Date)[] }
   >;
+  readonly stats?: OneOrMore<NonNullable<Index["stats"]>>;
+  /** Hits hold only the key and these. */
+  readonly fields?: OneOrMore<NonNullable<Index["fields"]>>;
   readonly highlight?: boolean;
   /** Text fields, each with the most characters to show: `body:120`. */
   readonly snippet?: OneOrMore<NonNullable<Index["in"]> | `${NonNullable<Index["in"]>}:${number}`>;
@@ -123,15 +131,26 @@ export type CountRequest<Index extends IndexTypes> = Request<Index> & { readonly
 export type SuggestRequest<Index extends IndexTypes> = Where<Index> &
   Consistency & { readonly q: string; readonly limit?: number };
 
-export interface SearchResult<Item> extends Omit<SearchPage, "items" | "related" | "facets"> {
+export interface SearchResult<Item> extends Omit<SearchPage, "items" | "related" | "facets" | "stats"> {
   readonly items: Item[];
   /** Items that have only some of the words. */
   readonly related?: Item[];
   readonly facets?: Readonly<Record<string, FacetResult | undefined>>;
+  readonly stats?: Readonly<Record<string, StatsResult | undefined>>;
+}
+
+/** As in a hit, a number that JavaScript cannot hold exactly is an `InexactNumber`. Null means that no hit has a value. */
+export interface StatsResult {
+  readonly count: number;
+  readonly min: number | null;
+  readonly max: number | null;
+  readonly sum: number;
+  readonly avg: number | null;
+  readonly exact: boolean;
 }
 
 export interface FacetResult {
-  /** Of a keyword: each value's count. Of a number or date: each band's, by its lower bound. */
+  /** Of a keyword: each value's count. Of a number or date: each band's or period's, by its start, or each value's. */
   readonly values?: Record<string, number>;
   /** A number, or a date in ISO 8601; null if no hit has a value. */
   readonly min?: number | string | null;

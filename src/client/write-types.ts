@@ -1,6 +1,7 @@
 import { type Config, type Field, findSource, type IndexConfig, type KeyAttribute } from "../core/definition/config.ts";
 import { identityOf, same } from "../core/definition/definition.ts";
 import { itemShape, type ScalarType, type Shape } from "../core/definition/item-shape.ts";
+import { shownNames } from "../core/query/compile/shown.ts";
 
 const KEY_INPUTS: Record<KeyAttribute["type"], string> = {
   string: "string",
@@ -37,7 +38,7 @@ function indexTypes(config: Config, index: IndexConfig): string {
   const { key } = findSource(config, index.source);
   const identity = identityOf({ ...index, key });
   const isRequired = ({ name }: Field): boolean => index.require.includes(name);
-  const names = (fields: readonly Field[]): string =>
+  const names = (fields: readonly Pick<Field, "name">[]): string =>
     fields.map(({ name }) => JSON.stringify(name)).join(" | ") || "never";
 
   const isReaders = ({ name }: Field): boolean => name === index.visibleTo;
@@ -66,6 +67,8 @@ function indexTypes(config: Config, index: IndexConfig): string {
       "facet",
       names(index.fields.filter((field) => field.type !== "text" && field.type !== "geo" && !isRequired(field))),
     ),
+    member("stats", names(index.fields.filter(({ type }) => type === "number"))),
+    member("fields", names(shownNames(key, index).map((name) => ({ name })))),
     member("key", block([...identity.map(keyMember), ...tenant, ...readers])),
     member("item", shapeType(itemShape(key, index))),
   ]);

@@ -36,12 +36,16 @@ const PAGE_EXTRAS = {
   dropped: listOf(STRING),
   plan: { type: "object" },
 };
+const AMOUNT = { type: ["number", "null"] };
 const BOUND = { type: ["number", "string", "null"] };
 const SPANS = listOf({ ...listOf(INTEGER), minItems: 2, maxItems: 2 });
 const SEARCH_EXTRAS = {
   ...PAGE_EXTRAS,
   total: object({ count: INTEGER, exact: BOOLEAN }),
   facets: mapOf(object({ exact: BOOLEAN }, { values: mapOf(INTEGER), min: BOUND, max: BOUND })),
+  stats: mapOf(
+    object({ count: INTEGER, min: AMOUNT, max: AMOUNT, sum: { type: "number" }, avg: AMOUNT, exact: BOOLEAN }),
+  ),
   highlights: listOf(mapOf(SPANS)),
   snippets: listOf(mapOf(object({ text: STRING, highlights: SPANS }))),
   distances: listOf({ type: ["integer", "null"] }),
@@ -111,6 +115,7 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
   ];
   const sorts = index.fields.flatMap(({ name, many, type }) => (many && type !== "geo" ? [] : [name, `-${name}`]));
   const keywords = index.fields.flatMap(({ name, type }) => (type === "keyword" ? name : []));
+  const numbers = index.fields.flatMap(({ name, type }) => (type === "number" ? name : []));
   const choice = (name: string, values: string[]): Schema[] =>
     values.length > 0 ? [parameter(name, { ...STRING, enum: values })] : [];
   const texts = index.fields.flatMap(({ name, type }) => (type === "text" ? name : []));
@@ -129,7 +134,16 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
     counting("limit", LIMITS.pageItems, DEFAULT_LIMIT),
     parameter("page", { ...INTEGER, minimum: 1, maximum: LIMITS.numberedItems }),
     parameter("total", BOOLEAN),
-    parameter("facets", listOf({ ...STRING, description: "A field, or a field and its bands: price:0,1000,5000." })),
+    parameter(
+      "facets",
+      listOf({
+        ...STRING,
+        description:
+          "A field, or one with bands or a unit: price:0,1000,5000, at:day, at:week, at:month or rating:values.",
+      }),
+    ),
+    ...(numbers.length > 0 ? [parameter("stats", listOf({ ...STRING, enum: numbers }))] : []),
+    parameter("fields", listOf({ ...STRING, description: "Hits hold only the key and these attributes." })),
     parameter("highlight", BOOLEAN),
     ...(texts.length > 0
       ? [parameter("snippet", listOf({ ...STRING, description: "A text field and a length: body:120." }))]

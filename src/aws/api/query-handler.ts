@@ -8,12 +8,13 @@ import { parseCount, parseItem, parseSearch, parseSuggest } from "../../core/que
 import { parseQueryString } from "../../core/query/parse/parameters.ts";
 import { Reader } from "../../core/query/reader.ts";
 import { createCache } from "../../core/store/cache.ts";
-import type { Runtime } from "../../core/store/runtime.ts";
+import type { Log, Runtime } from "../../core/store/runtime.ts";
 import { itemToJson } from "../../core/values/attribute.ts";
 import type { Claims, Token } from "./claims.ts";
 import { failureOf } from "./failure.ts";
 import { openApiDocument } from "./openapi.ts";
 import { type Caller, indexesFor, readRouteKey, SIGNED_IN_PREFIX } from "./routes.ts";
+import { searchAndLog } from "./search-log.ts";
 import { itemWithin, type Tenant, tenantOf, within } from "./signed-in.ts";
 
 /** Nothing that a caller can put in a header is believed, except the token that the authorizer has checked. */
@@ -29,9 +30,9 @@ export type HttpResponse = Required<Pick<APIGatewayProxyStructuredResultV2, "sta
 };
 export type QueryHandler = (event: HttpEvent) => Promise<HttpResponse>;
 
-/** API Gateway has decoded the path. Decoding it again would serve another path than the one that IAM allowed. */
 /** A quarter of the function's default memory. */
 const CACHE_BYTES = 256 * 1024 * 1024;
+/** API Gateway has decoded the path. Decoding it again would serve another path than the one that IAM allowed. */
 const INDEX_PATH = /^\/indexes\/([^/]+)\/(search|count|suggest|item)$/;
 
 /** Answers API Gateway HTTP API events, payload 2.0. `failed` hears of each failure that is the service's fault. */
@@ -47,7 +48,7 @@ export function queryHandler(
   const readers = { iam: open, public: open, signedIn };
   return async (event) => {
     try {
-      return respond(event, 200, await route(readers, stack, event));
+      return respond(event, 200, await route(readers, stack, runtime.log, event));
     } catch (error) {
       const { status, code, message, ours } = failureOf(error);
       if (ours) {
@@ -59,7 +60,7 @@ export function queryHandler(
   };
 }
 
-async function route(readers: Record<Caller, Reader>, { config }: Stack, event: HttpEvent): Promise<string> {
+async function route(readers: Record<Caller, Reader>, { config }: Stack, log: Log, event: HttpEvent): Promise<string> {
   const { routeKey = "", rawPath, rawQueryString = "", requestContext } = event;
   if (requestContext.http.method !== "GET") throw new SakuinError("route.method", "This API takes only GET.");
   const { caller, index: only } = readRouteKey(routeKey);
@@ -83,7 +84,7 @@ async function route(readers: Record<Caller, Reader>, { config }: Stack, event: 
   // API Gateway joins repeated parameters with commas, so only the raw string tells a repeat from a comma.
   const parameters = parseQueryString(rawQueryString);
   if (action === "search") {
-    const page = await reader.search(name, within(tenant, parseSearch(parameters)));
+    const page = await searchAndLog(reader, log, index, within(tenant, parseSearch(parameters)));
     return searchPageToJson({ ...page, ...withheld });
   }
   if (action === "count")

@@ -6,6 +6,7 @@ import type { Deployment, Release } from "./deployment.ts";
 import { functionSpec, functions } from "./functions.ts";
 import { ALARM_TOPIC, API, API_POLICY, DEAD_LETTER_QUEUE, functionId, READ_POLICY, REFRESH_POLICY } from "./ids.ts";
 import { callerPolicies, roles } from "./roles.ts";
+import { savedQueries } from "./saved-queries.ts";
 import { followedTables, givenNames, streamLookups, tables } from "./tables.ts";
 import { queues, streamTriggers } from "./triggers.ts";
 
@@ -33,6 +34,7 @@ export function templateOf(deployment: Deployment, release: Release, own: Resour
     ...callerPolicies(deployment),
     ...api(deployment),
     ...alarms(deployment.stack),
+    ...savedQueries(deployment.stack),
     ...own,
   };
   // Last, in a deploy and in a rollback: a build may start only once the stream is followed and every role is in place.

@@ -1,8 +1,8 @@
 import { Option } from "commander";
 import { findIndex, findSource } from "../../core/definition/config.ts";
-import { returnedPaths } from "../../core/definition/definition.ts";
 import { quote, SakuinError } from "../../core/errors.ts";
 import type { SearchPage } from "../../core/query/answer.ts";
+import { shownPaths } from "../../core/query/compile/shown.ts";
 import { asDeployed } from "../../core/query/declaration.ts";
 import { LIMITS } from "../../core/query/limits.ts";
 import { parseSearch, parseSuggest } from "../../core/query/parse/from-parameters.ts";
@@ -36,7 +36,7 @@ async function search(name: string, conditions: string[], options: SearchOptions
   const query = parseSearch(conditions.map(parseCondition));
   const { runtime, stack } = await openSession(options);
   const index = findIndex(stack.config, name);
-  const columns = returnedPaths(findSource(stack.config, index.source).key, index);
+  const columns = shownPaths(findSource(stack.config, index.source).key, index, query.fields);
   const format = options.json ? jsonFormat() : options.csv ? csvFormat(columns) : tableFormat(columns);
 
   const reader = new Reader(runtime, stack, asDeployed(stack));
@@ -92,6 +92,7 @@ async function* allPages(reader: Reader, index: string, query: SearchQuery): Asy
       page: undefined,
       total: false,
       facets: [],
+      stats: [],
     });
     yield page;
   }
@@ -107,6 +108,10 @@ function describe(hits: number, summary: Summary): string {
     const range = min && max && !min.NULL ? [`${toJson(min)} to ${toJson(max)}`] : [];
     const counts = [...(values ?? [])].map(([value, count]) => `${value} (${count})`);
     lines.push(printable(`Facet ${name}${atLeast(exact)}: ${[...range, ...counts].join(", ") || "no values"}`));
+  }
+  for (const [name, { count, min, max, sum, avg, exact }] of Object.entries(summary.stats ?? {})) {
+    const figures = count > 0 ? `, from ${min} to ${max}, sum ${sum}, average ${avg}` : "";
+    lines.push(printable(`Stats of ${name}${atLeast(exact)}: ${counted(count, "value")}${figures}`));
   }
   for (const [typed, meant] of Object.entries(corrected ?? {}))
     lines.push(printable(`Corrected: ${typed} to ${meant}`));

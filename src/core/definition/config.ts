@@ -57,6 +57,7 @@ export interface IndexConfig {
   readonly synonyms?: readonly (readonly string[])[];
   readonly language?: "ja";
   readonly pins?: readonly Pin[];
+  readonly logSearches?: boolean;
   readonly readBudget: number;
   readonly shards: number;
 }

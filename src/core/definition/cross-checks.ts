@@ -74,8 +74,9 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
   if (index.rankBy !== undefined && (!rankBy || rankBy.many || !["number", "date"].includes(rankBy.type))) {
     yield { path: ["rankBy"], message: 'name a number or date field without many; a "-" before it puts high first' };
   }
-  for (const option of ["rankBy", "synonyms", "pins", "language"] as const) {
-    if (index[option] === undefined || index.fields.some(({ type }) => type === "text")) continue;
+  for (const option of ["rankBy", "synonyms", "pins", "language", "logSearches"] as const) {
+    if (index[option] === undefined || index[option] === false || index.fields.some(({ type }) => type === "text"))
+      continue;
     yield { path: [option], message: "this applies to q, which needs a text field" };
   }
 

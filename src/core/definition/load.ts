@@ -5,6 +5,7 @@ import { messageOf, SakuinError } from "../errors.ts";
 import type { Path } from "../values/attribute.ts";
 import { canonicalNumber } from "../values/decimal.ts";
 import { fold } from "../values/fold.ts";
+import { parsePath } from "../values/paths.ts";
 import type { Auth, Config, Field, IndexConfig, KeyAttribute, Rule } from "./config.ts";
 import { checkPublic, crossCheck, type Mistake } from "./cross-checks.ts";
 import { type ConfigFile, fileSchema } from "./schema.ts";
@@ -134,9 +135,4 @@ function normalizeRule(path: Path, rule: IndexFile["where"][string]): Rule[] {
       .map((value) => (typeof value === "number" && canonicalNumber(String(value))) || String(value))
       .sort(),
   }));
-}
-
-/** Splits at dots; a backslash makes the next character part of the name. */
-function parsePath(path: string): Path {
-  return (path.match(/(?:[^.\\]|\\.)+/g) ?? []).map((name) => name.replace(/\\(.)/g, "$1"));
 }

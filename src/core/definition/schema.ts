@@ -133,6 +133,7 @@ const index = z.strictObject({
     .refine((pins) => Buffer.byteLength(JSON.stringify(pins)) <= MAX_PIN_BYTES, "keep them within 32 KB")
     .optional()
     .describe("Items that come first for a query."),
+  logSearches: z.boolean().optional().describe("Log what each first page searched for, and how much it found."),
   readBudget: z.int().min(1).default(1000).describe("Read units that one request may spend."),
   shards: z.int().min(1).max(256).default(4).describe("Partition keys per sorted list."),
 });

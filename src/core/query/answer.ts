@@ -20,6 +20,7 @@ export interface SearchPage extends Paged {
   readonly related?: readonly Item[];
   readonly total?: Total;
   readonly facets?: Record<string, Facet>;
+  readonly stats?: Record<string, Stats>;
   /** Each of these has one for each item, and then one for each related item. */
   readonly highlights?: readonly Highlights[];
   readonly snippets?: readonly Snippets[];
@@ -45,13 +46,23 @@ export interface Total {
 
 export interface Facet {
   /**
-   * Of a keyword: each value's count, the commonest first. Of a number or date: each band's, by its lower bound.
+   * Of a keyword: each value's count, the commonest first. Of a number or date: each band's or period's, by its start, or each value's.
    * It is a Map, because an object would put values that look like whole numbers first.
    */
   readonly values?: ReadonlyMap<string, number>;
   /** Of a number or date; NULL if no match has a value. */
   readonly min?: AttributeValue;
   readonly max?: AttributeValue;
+  readonly exact: boolean;
+}
+
+/** Of a number field's values in the matching items. Numbers are decimals in plain notation, undefined if there is no value. */
+export interface Stats {
+  readonly count: number;
+  readonly min?: string;
+  readonly max?: string;
+  readonly sum: string;
+  readonly avg?: string;
   readonly exact: boolean;
 }
 
@@ -121,10 +132,11 @@ export function searchPageToJson({ items, ...rest }: Omit<SearchPage, "cost">): 
   return `{"items":${itemsToJson(items)},${summaryToJson(rest).slice(1)}`;
 }
 
-export function summaryToJson({ related, facets, ...rest }: Omit<SearchPage, "items" | "cost">): string {
+export function summaryToJson({ related, facets, stats, ...rest }: Omit<SearchPage, "items" | "cost">): string {
   return objectToJson([
     ["related", related && itemsToJson(related)],
     ["facets", facets && facetsToJson(facets)],
+    ["stats", stats && objectToJson(Object.entries(stats).map(([name, each]) => [name, statsToJson(each)]))],
     ...Object.entries(rest).map(([name, value]): Member => [name, JSON.stringify(value)]),
   ]);
 }
@@ -138,6 +150,12 @@ export function facetsToJson(facets: Record<string, Facet>): string {
       ["exact", `${exact}`],
     ]);
   return objectToJson(Object.entries(facets).map(([name, facet]) => [name, facetToJson(facet)]));
+}
+
+function statsToJson({ count, min, max, sum, avg, exact }: Stats): string {
+  return objectToJson(
+    Object.entries({ count, min, max, sum, avg, exact }).map(([name, value]) => [name, `${value ?? null}`]),
+  );
 }
 
 type Member = readonly [name: string, json: string | undefined];

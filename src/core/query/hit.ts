@@ -1,10 +1,10 @@
 import { textsAt, textsOf } from "../analysis/document.ts";
-import type { Field, IndexConfig } from "../definition/config.ts";
-import { type Definition, returnedPaths } from "../definition/definition.ts";
+import type { Field } from "../definition/config.ts";
+import type { Definition } from "../definition/definition.ts";
 import { termsIn } from "../format/content.ts";
-import { type Copy, copyToItem, returnedPart } from "../format/copy.ts";
+import { type Copy, copyOf, copyToItem, returnedPart } from "../format/copy.ts";
 import type { Layout } from "../format/layout.ts";
-import type { Item } from "../values/attribute.ts";
+import type { Item, Path } from "../values/attribute.ts";
 import { metresBetween, pointOf } from "../values/geo.ts";
 import { project } from "../values/paths.ts";
 import { usable } from "../values/value-type.ts";
@@ -16,14 +16,14 @@ import { snippetOf } from "./text/snippet.ts";
 
 // What an answer shows of one hit.
 
-/** Only what the index is declared to return now, whatever an older generation still holds. */
-export function hitOf(index: IndexConfig, { definition }: Layout, copy: Copy): Item {
-  return project(copyToItem(definition, returnedPart(definition, copy)), returnedPaths(definition.key, index));
+/** Only these paths, which the index is declared to return now, whatever an older generation still holds. */
+export function hitOf(paths: readonly Path[], { definition }: Layout, copy: Copy): Item {
+  return project(copyToItem(definition, returnedPart(definition, copy)), paths);
 }
 
 /** Of the texts that the hit returns. Two fields may read one attribute, so their spans are joined. */
-export function highlightsOf(definition: Definition, { copy, marks }: Hit): Highlights {
-  const returned = returnedPart(definition, copy);
+export function highlightsOf(definition: Definition, { marks }: Hit, shown: Item): Highlights {
+  const returned = copyOf(definition, shown);
   const pathsOf = (field: Field): Set<string> =>
     new Set(textsAt(definition, returned, field.from).map(({ path }) => path));
   const shownPaths = new Map(definition.fields.map((field) => [field, pathsOf(field)]));

@@ -16,6 +16,8 @@ export const LIMITS = {
   suggestions: 100,
   sortKeys: 3,
   bands: 50,
+  /** Of a facet by day, week, month or number. */
+  buckets: 10_000,
   /** Of `where`: how deep OR, AND and NOT may be nested, and its values in all. */
   whereLevels: 8,
   whereValues: 1000,

@@ -14,6 +14,10 @@ export interface SearchQuery extends Paged {
   readonly page?: number;
   readonly total?: boolean;
   readonly facets?: readonly FacetKey[];
+  /** Number fields to sum up. */
+  readonly stats?: readonly string[];
+  /** The attributes that a hit holds beside its key; if empty, all. */
+  readonly fields?: readonly string[];
   readonly highlight?: boolean;
   readonly snippets?: readonly SnippetKey[];
 }
@@ -78,7 +82,7 @@ export interface SortKey {
 
 export interface FacetKey {
   readonly field: string;
-  /** Where each band of a number or date starts. */
+  /** Where each band of a number or date starts; or else one word, such as "day" or "values". */
   readonly bounds: readonly string[];
 }
 

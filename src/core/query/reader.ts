@@ -20,6 +20,7 @@ import { CatalogCache } from "./catalog-cache.ts";
 import { compile } from "./compile/compile.ts";
 import { accepts } from "./compile/filter.ts";
 import { compileItemLookup } from "./compile/item-lookup.ts";
+import { shownPaths } from "./compile/shown.ts";
 import { asConfigured, type Declaration, type Declare } from "./declaration.ts";
 import { needsText, searchFormat2 } from "./format-2/search.ts";
 import { hitOf } from "./hit.ts";
@@ -124,7 +125,7 @@ export class Reader {
           content &&
           checks.every(({ field, value }) => termsIn(generation.definition, content, field).includes(value)) &&
           (!readers || accepts(readers, termsIn(generation.definition, content, readers.field)));
-        return { item: visible ? hitOf(index, generation, content.copy) : undefined, cost };
+        return { item: visible ? hitOf(shownPaths(definition.key, index), generation, content.copy) : undefined, cost };
       };
     });
   }
@@ -138,15 +139,16 @@ export class Reader {
     const consistent = asked.consistent ?? false;
     const cost: Cost = { readUnits: 0, requests: 0 };
     const runtime = metered(this.#runtime, cost);
-    return this.#serve(runtime, name, consistent, ({ index }) => {
+    return this.#serve(runtime, name, consistent, ({ index, definition }) => {
       const checked = compile(index, asked, startedAt);
+      const paths = shownPaths(definition.key, index, asked.kind === "search" ? asked.fields : []);
       return async (lease) => {
         if (checked.text) requireScopes(lease, index.require, "q");
         const { generation } = lease;
         const { kind } = asked;
         const query = bindQuery(lease, checked);
         const scope = scopeOfQuery(lease, query);
-        const answerBy = (search: Search): Promise<T> => answer({ index, generation, query, search, cost });
+        const answerBy = (search: Search): Promise<T> => answer({ paths, generation, query, search, cost });
 
         if (needsText(query)) requireSegmentsForVisibility(lease, query);
         if (hasSegments(generation)) {

@@ -1,6 +1,5 @@
 import type { Generation } from "../catalog/catalog.ts";
-import type { IndexConfig } from "../definition/config.ts";
-import { type Item, itemToJson } from "../values/attribute.ts";
+import { type Item, itemToJson, type Path } from "../values/attribute.ts";
 import {
   type CountPage,
   facetsToJson,
@@ -25,7 +24,8 @@ const MAX_FACET_BYTES = 500_000;
 
 /** One request, on the generation that serves it. */
 export interface Request {
-  readonly index: IndexConfig;
+  /** What a hit holds. */
+  readonly paths: readonly Path[];
   readonly generation: Generation;
   readonly query: CompiledQuery;
   readonly search: Search;
@@ -62,7 +62,7 @@ export async function answerSearch(request: Request, asked: SearchQuery): Promis
   if (page.hits.length < skip) page = { ...page, next: undefined };
   const related = skip === 0 && !query.cursor ? showWhatFits(await search.related()) : [];
 
-  const { total, facets } = await countAll(search, query);
+  const { total, facets, stats } = await countAll(search, query);
   if (responseBytes(facetsToJson(facets ?? {})) > MAX_FACET_BYTES) refuseManyValues("facets");
   const all = [...hits, ...related];
   return {
@@ -70,6 +70,7 @@ export async function answerSearch(request: Request, asked: SearchQuery): Promis
     related: related.length > 0 ? related.map(({ item }) => item) : undefined,
     total: total && { ...total, count: total.exact ? total.count : Math.max(total.count, page.hits.length) },
     facets,
+    stats,
     highlights: asked.highlight ? all.map(({ highlights }) => highlights) : undefined,
     snippets: query.snippets.length > 0 ? all.map(({ snippets }) => snippets) : undefined,
     distances: query.origin && all.map(({ distance }) => distance),
@@ -86,11 +87,12 @@ export async function answerCount(request: Request, asked: CountQuery): Promise<
   return { count: matches.count, groups, ...pagedOf(request, asked, progress, matches.count) };
 }
 
-function show({ index, generation, query }: Request, asked: SearchQuery, hit: Hit): Shown {
+function show({ paths, generation, query }: Request, asked: SearchQuery, hit: Hit): Shown {
   const { definition } = generation;
+  const item = hitOf(paths, generation, hit.copy);
   return {
-    item: hitOf(index, generation, hit.copy),
-    highlights: asked.highlight ? highlightsOf(definition, hit) : {},
+    item,
+    highlights: asked.highlight ? highlightsOf(definition, hit, item) : {},
     snippets: snippetsOf(definition, hit, query.snippets),
     distance: query.origin ? distanceOf(definition, hit, query.origin) : null,
     reasons: asked.explain ? hit.reasons?.() : undefined,

@@ -84,6 +84,7 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
     distinct: query.distinct && requireBuilt(lease, query.distinct),
     snippets: query.snippets.map((each) => ({ ...each, field: requireBuilt(lease, each.field, "html") })),
     facets: query.facets.map(bind),
+    stats: query.stats.map((field) => requireBuilt(lease, field)),
     by: query.by && requireBuilt(lease, query.by),
   };
 }

@@ -2,6 +2,11 @@ import type { AttributeValue, Item, Path } from "./attribute.ts";
 
 // Paths that enter lists: `lines.sku` is the `sku` of every member of `lines`.
 
+/** Splits at dots; a backslash makes the next character part of the name. */
+export function parsePath(path: string): Path {
+  return (path.match(/(?:[^.\\]|\\.)+/g) ?? []).map((name) => name.replace(/\\(.)/g, "$1"));
+}
+
 export function valuesAt(item: Item, path: Path): AttributeValue[] {
   return valuesBelow({ M: item }, path);
 }

@@ -1,5 +1,7 @@
 import type { Field } from "../../definition/config.ts";
-import type { Column } from "../../segment/column.ts";
+import { type Column, NO_VALUE } from "../../segment/column.ts";
+import { compareBytes } from "../../values/bytes.ts";
+import type { Term } from "../../values/value-type.ts";
 import type { Groups, Matches } from "../search.ts";
 
 /** How many matches of one segment have each code of a column. */
@@ -8,7 +10,7 @@ export interface Tally {
   readonly counts: Uint32Array;
 }
 
-export function talliesOf({ parts }: Matches, field: Field): Tally[] {
+function talliesOf({ parts }: Matches, field: Field): Tally[] {
   return parts.map((part) => {
     const column = part.column(field);
     const { codes } = column;
@@ -19,6 +21,30 @@ export function talliesOf({ parts }: Matches, field: Field): Tally[] {
   });
 }
 
+/** The same by term: a match with several values counts under each, and the counts end with the last term's. */
+export function termTalliesOf(matches: Matches, field: Field): Tally[] {
+  return talliesOf(matches, field).map(({ column, counts }) => {
+    const firstList = column.terms.length + 1;
+    for (let code = firstList; code < counts.length; code++) {
+      const count = counts[code] as number;
+      if (count > 0) for (const termCode of column.termCodesOf(code)) (counts[termCode] as number) += count;
+    }
+    counts[NO_VALUE] = 0;
+    return { column, counts: counts.subarray(0, firstList) };
+  });
+}
+
+/** The least and the greatest value of tallies by term, if any match has one. Terms are in order. */
+export function extremesOf(tallies: readonly Tally[]): [Term?, Term?] {
+  const ends = tallies.flatMap(({ column, counts }) =>
+    [counts.findIndex((count) => count > 0), counts.findLastIndex((count) => count > 0)]
+      .filter((code) => code > 0)
+      .map((code) => ({ term: column.termOf(code), key: column.keyOf(code) })),
+  );
+  ends.sort((a, b) => compareBytes(a.key, b.key));
+  return [ends[0]?.term, ends.at(-1)?.term];
+}
+
 /** Names the bucket of a term, by its code; undefined if it belongs in none. */
 export type BucketOf = (column: Column, termCode: number) => string | undefined;
 
@@ -26,11 +52,26 @@ export type BucketOf = (column: Column, termCode: number) => string | undefined;
 export function countByBucket(matches: Matches, field: Field, bucketOf: BucketOf): Map<string, number> {
   if (matches.groups) return groupsByBucket(matches, matches.groups, field, bucketOf);
   const totals = new Map<string, number>();
+  const add = (bucket: string | undefined, count: number): void => {
+    if (bucket !== undefined) totals.set(bucket, (totals.get(bucket) ?? 0) + count);
+  };
   for (const { column, counts } of talliesOf(matches, field)) {
-    counts.forEach((count, code) => {
-      if (count === 0) return;
-      for (const bucket of bucketsOf(column, code, bucketOf)) totals.set(bucket, (totals.get(bucket) ?? 0) + count);
-    });
+    // Terms are in order, so a bucket's terms are mostly a run, which is added at once.
+    let run: { bucket?: string; count: number } = { count: 0 };
+    for (let code = 1; code <= column.terms.length; code++) {
+      if (counts[code] === 0) continue;
+      const bucket = bucketOf(column, code);
+      if (bucket !== run.bucket) {
+        add(run.bucket, run.count);
+        run = { bucket, count: 0 };
+      }
+      run.count += counts[code] as number;
+    }
+    add(run.bucket, run.count);
+    for (let code = column.terms.length + 1; code < counts.length; code++) {
+      if (counts[code] !== 0)
+        for (const bucket of bucketsOf(column, code, bucketOf)) add(bucket, counts[code] as number);
+    }
   }
   return totals;
 }
@@ -42,13 +83,18 @@ function groupsByBucket({ parts }: Matches, groups: Groups, field: Field, bucket
     members.get(bucket) ?? (members.set(bucket, []).get(bucket) as number[]);
   for (const [place, { docs, column: columnOf }] of parts.entries()) {
     const [column, groupOf] = [columnOf(field), groups.bySegment[place] as (doc: number) => number];
-    const byCode = new Array<number[][] | undefined>(column.codeCount);
+    const byList = new Array<number[][] | undefined>(column.lists.length + 1);
     for (let at = 0; at < docs.length; at++) {
       const doc = docs[at] as number;
       const code = column.codes[doc] as number;
-      const lists = byCode[code] ?? bucketsOf(column, code, bucketOf).map(membersOf);
-      byCode[code] = lists;
-      for (const list of lists) list.push(groupOf(doc));
+      if (code > column.terms.length) {
+        const lists = byList[code - column.terms.length] ?? bucketsOf(column, code, bucketOf).map(membersOf);
+        byList[code - column.terms.length] = lists;
+        for (const list of lists) list.push(groupOf(doc));
+        continue;
+      }
+      const bucket = code === NO_VALUE ? undefined : bucketOf(column, code);
+      if (bucket !== undefined) membersOf(bucket).push(groupOf(doc));
     }
   }
   /** By group: the number of the last bucket in which it was counted, from 1. */

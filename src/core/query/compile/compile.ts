@@ -18,6 +18,7 @@ import type {
 import { wordsOf } from "../text/query-words.ts";
 import { NO_SYNONYMS } from "../text/synonyms.ts";
 import { parseTyped } from "../text/syntax.ts";
+import { checkFacetUnits, compileStats, facetUnitOf } from "./aggregates.ts";
 import type { CheckedQuery, FacetRequest, Origin, Sort, TextSearch } from "./compiled.ts";
 import { requireField } from "./fields.ts";
 import { compileFilter } from "./filter.ts";
@@ -63,6 +64,7 @@ export function compile(
   const distinct = compileDistinct(index, asked.distinct);
   const by = compileBy(index, asked.by);
   const facets = (asked.facets ?? []).map((key) => compileFacet(index, key, now));
+  checkFacetUnits(facets);
   const conditions = filters.map(({ field, clauses, acceptsMissing }) => [
     field.name,
     acceptsMissing,
@@ -99,6 +101,7 @@ export function compile(
     skip: (page - 1) * limit,
     total: asked.total ?? false,
     facets,
+    stats: compileStats((asked.stats ?? []).map((name) => requireField(index, name))),
     cursor,
     now,
     identity,
@@ -168,6 +171,8 @@ function compileFacet(index: IndexConfig, { field: name, bounds }: FacetKey, now
     refuse(`facets takes a keyword, number or date field, and ${name} is ${field.type}.`);
   // A facet ignores its own field's condition, which here would count other tenants' items.
   if (index.require.includes(name)) refuse(`${name} is required, so it has one value and no facet.`);
+  const unit = facetUnitOf(field, bounds);
+  if (unit) return { field, unit, bands: [] };
   if (bounds.length > 0 && field.type === "keyword")
     refuse(`Only a number or date has bands, and ${name} is a keyword.`);
   if (bounds.length > LIMITS.bands) refuse(`A facet takes at most ${LIMITS.bands} bands.`);

@@ -1,5 +1,6 @@
 import type { Field, Pin } from "../../definition/config.ts";
 import type { Bytes } from "../../values/bytes.ts";
+import type { CalendarUnit } from "../../values/calendar-units.ts";
 import type { Term } from "../../values/value-type.ts";
 import type { Cursor, SealedCursor } from "../cursor.ts";
 import type { QueryWords, Wording } from "../text/query-words.ts";
@@ -25,6 +26,7 @@ export interface CompiledQuery {
   readonly skip: number;
   readonly total: boolean;
   readonly facets: readonly FacetRequest[];
+  readonly stats: readonly Field[];
   readonly cursor?: Cursor;
   /** What `now` means in its conditions, on every page. */
   readonly now: number;
@@ -67,6 +69,8 @@ export interface SnippetRequest {
 
 export interface FacetRequest {
   readonly field: Field;
+  /** Set if it counts each day, week or month of a date, or each value of a number. */
+  readonly unit?: CalendarUnit | "values";
   /** Ascending. Each runs up to the next, and the last has no end. */
   readonly bands: readonly { readonly name: string; readonly from: Bytes }[];
 }

@@ -2,6 +2,7 @@ import type { Field, IndexConfig } from "../../definition/config.ts";
 import { refuse } from "../limits.ts";
 import type { Expression } from "../query.ts";
 import { compileFilter, type Filter } from "./filter.ts";
+import { centreOf } from "./place.ts";
 
 // As in SQL, a condition on a missing or unusable value is neither true nor false, and so is its negation. With NOT
 // pushed down to the leaves, only a leaf has to know that: above it, what is unknown is simply not met.
@@ -27,7 +28,10 @@ export function compilePredicate(
     if (node.kind === "field") {
       if (index.require.includes(node.field) || node.field === index.visibleTo)
         refuse(`${node.field} decides which items a request may see, so it cannot be in where, OR, AND or NOT.`);
-      const filter = compileFilter(fieldOf(node.field), node.conditions, now);
+      const field = fieldOf(node.field);
+      const filter = compileFilter(field, node.conditions, now);
+      if (centreOf(field, node.conditions) && !filter?.clauses.some(({ operator }) => operator === "within"))
+        refuse(`In where, ${field.name}.near needs within. For distances, give it as a plain condition.`);
       return filter && { kind: "leaf", filter, negated };
     }
     const members = node.members.flatMap((member) => compileNode(member, negated) ?? []);

@@ -26,11 +26,16 @@ export function parseWhere(json: string): Expression {
   const exact = json.replace(STRING_OR_NUMBER, (token, number?: string) =>
     number === undefined ? token : `"${canonicalNumber(number) ?? number}"`,
   );
-  return expressionOf(JSON.parse(exact), (name, value) =>
-    typeof value === "string" || typeof value === "boolean"
-      ? { S: `${value}` }
-      : refuse(`${name} must be a string, number or boolean.`),
-  );
+  return expressionOf(JSON.parse(exact), operandOfJson);
+}
+
+function operandOfJson(name: string, value: unknown): AttributeValue {
+  const scalar = (each: unknown): AttributeValue =>
+    typeof each === "string" || typeof each === "boolean"
+      ? { S: `${each}` }
+      : refuse(`${name} must be a string, number or boolean.`);
+  if (!isObject(value) || !name.endsWith(".near")) return scalar(value);
+  return { M: Object.fromEntries(Object.entries(value).map(([part, degrees]) => [part, scalar(degrees)])) };
 }
 
 export function expressionOf(where: unknown, operandOf: OperandOf): Expression {

@@ -9,7 +9,7 @@ import { filledValues, type Parameters, singleValue, valuesOf } from "./paramete
 
 const SHARED = ["q", "where", "in", "match", "distinct", "cursor", "explain", "consistent"];
 const OPTIONS = {
-  search: [...SHARED, "sort", "limit", "page", "total", "facets", "highlight", "snippet"],
+  search: [...SHARED, "sort", "limit", "page", "total", "facets", "stats", "fields", "highlight", "snippet"],
   count: [...SHARED, "by"],
   suggest: ["q", "where", "limit", "consistent"],
 };
@@ -24,6 +24,8 @@ export function parseSearch(parameters: Parameters): SearchQuery {
     page: wholeNumber(parameters, "page"),
     total: flag(parameters, "total"),
     facets: filledValues(parameters, "facets").map(facetKeyOf),
+    stats: filledValues(parameters, "stats"),
+    fields: filledValues(parameters, "fields"),
     highlight: flag(parameters, "highlight"),
     snippets: filledValues(parameters, "snippet").map(snippetKeyOf),
   };

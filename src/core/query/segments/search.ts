@@ -22,7 +22,7 @@ import type { DocSet, Snapshot } from "./snapshot.ts";
 import { TextMatch, type WordMatches } from "./text-match.ts";
 import { tiesByText } from "./ties.ts";
 import { documentsAfter, firstDocuments, type Order, type Ranked } from "./top.ts";
-import { visiblePart } from "./visible.ts";
+import { type Stretch, visibleHits, visiblePart } from "./visible.ts";
 
 const RELATED_ITEMS = 10;
 
@@ -67,7 +67,7 @@ export class SegmentSearch implements Search {
 
   private constructor(snapshot: Snapshot, definition: Definition, query: CompiledQuery, options: SegmentSearchOptions) {
     const { segments, budget, live } = snapshot;
-    const { filters, text, facets, by, distinct, pinned } = query;
+    const { filters, text, facets, stats, by, distinct, pinned } = query;
     const isOrdered = options.kind !== "count";
     this.#snapshot = snapshot;
     this.#definition = definition;
@@ -84,7 +84,7 @@ export class SegmentSearch implements Search {
       let met: DocSet | undefined;
       this.#conditions.set(predicate, () => (met ??= wanted.map((later) => later())));
     }
-    for (const field of [...facets.map((facet) => facet.field), by ?? [], distinct ?? []].flat()) {
+    for (const field of [...facets.map((facet) => facet.field), stats, by ?? [], distinct ?? []].flat()) {
       for (const segment of segments) segment.column(field);
     }
     this.#text = text && new TextMatch(snapshot, text, live, isOrdered);
@@ -172,12 +172,14 @@ export class SegmentSearch implements Search {
     return this.#groups ? membersByGroup(this.#groups, docs).size : lengthOf(docs);
   }
 
-  async #first(
-    order: Order,
-    all: DocLists,
-    after: Position | undefined,
-    limit: number,
-  ): Promise<{ ranked: Ranked[]; more: boolean }> {
+  #first(order: Order, all: DocLists, after: Position | undefined, limit: number): Promise<Stretch> {
+    const read = (from: Position | undefined, count: number): Promise<Stretch> =>
+      this.#affordable(order, all, from, count);
+    const units = this.#snapshot.budget.unitsForVisibleHits;
+    return units === undefined ? read(after, limit) : visibleHits(read, after, limit, units);
+  }
+
+  async #affordable(order: Order, all: DocLists, after: Position | undefined, limit: number): Promise<Stretch> {
     const snapshot = this.#snapshot;
     if (this.#groups) return firstOfGroups(snapshot, order, this.#groups, all, after, limit);
     const docs = after ? await documentsAfter(snapshot, order, all, after) : all;

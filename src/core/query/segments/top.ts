@@ -1,8 +1,6 @@
 import type { Document } from "../../analysis/document.ts";
-import { copyToAttributes } from "../../format/copy.ts";
 import type { Segment } from "../../segment/segment.ts";
-import { readUnits, sum } from "../../store/units.ts";
-import { itemBytes } from "../../values/attribute.ts";
+import { sum } from "../../store/units.ts";
 import { compareBytes } from "../../values/bytes.ts";
 import type { Position } from "../cursor.ts";
 import { LEAST_READ } from "../meter.ts";
@@ -55,29 +53,6 @@ export async function firstDocuments(
   docs: DocLists,
   limit: number,
 ): Promise<Ranked[]> {
-  let units = snapshot.budget.unitsForVisibleHits;
-  if (units === undefined) return firstAffordable(snapshot, order, docs, limit);
-
-  // Which documents share a block depends on hidden items, so only the hits' own sizes may decide where the page ends.
-  const ranked: Ranked[] = [];
-  for (let rest = docs; ranked.length < limit && lengthOf(rest) > 0; ) {
-    const batch = await firstAffordable(snapshot, order, rest, limit - ranked.length);
-    for (const each of batch) {
-      units -= readUnits(itemBytes(copyToAttributes(each.document.copy)), false);
-      if (units < 0 && ranked.length > 0) return ranked;
-      ranked.push(each);
-    }
-    if (ranked.length < limit) rest = rest.map((own, place) => without(own, batch, place));
-  }
-  return ranked;
-}
-
-function without(docs: Uint32Array, ranked: readonly Ranked[], place: number): Uint32Array {
-  const taken = new Set(ranked.flatMap((each) => (each.place === place ? each.doc : [])));
-  return docs.filter((doc) => !taken.has(doc));
-}
-
-async function firstAffordable(snapshot: Snapshot, order: Order, docs: DocLists, limit: number): Promise<Ranked[]> {
   const allowance = snapshot.budget.unitsForHits;
   let count = Math.min(limit, lengthOf(docs));
   if (count === 0) return [];

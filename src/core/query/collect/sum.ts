@@ -1,0 +1,92 @@
+import type { Column } from "../../segment/column.ts";
+import type { Term } from "../../values/value-type.ts";
+
+/** An average has this many more decimal places than the values have, the last of them rounded. */
+const AVERAGE_PLACES = 20;
+
+/** By term code: 12.5 has the digits 125 and 1 place. Digits that are too many for a double are only roughly right. */
+interface Parsed {
+  readonly digits: Float64Array;
+  readonly places: Uint8Array;
+}
+
+/** A column never changes, so its terms are parsed once for as long as it is cached. */
+const parsedColumns = new WeakMap<Column, Parsed>();
+
+/** An exact sum of decimals. It adds whole numbers, apart for each count of places, in doubles while those are exact. */
+export class DecimalSum {
+  count = 0;
+  readonly #small = new Float64Array(256);
+  readonly #large = new Map<number, bigint>();
+
+  /** Adds each term of a number's column as often as `counts` says, by its code. */
+  add(column: Column, counts: Uint32Array): void {
+    const { digits, places } = parsedOf(column);
+    const small = this.#small;
+    for (let code = 1; code < digits.length; code++) {
+      const times = counts[code] as number;
+      if (times === 0) continue;
+      this.count += times;
+      const place = places[code] as number;
+      const product = times * (digits[code] as number);
+      const sofar = small[place] as number;
+      if (Math.abs(sofar) + Math.abs(product) <= Number.MAX_SAFE_INTEGER) small[place] = sofar + product;
+      else {
+        const exact = BigInt(times) * BigInt(digitsOf(column.termOf(code)));
+        this.#large.set(place, (this.#large.get(place) ?? 0n) + BigInt(sofar) + exact);
+        small[place] = 0;
+      }
+    }
+  }
+
+  get sum(): string {
+    const { digits, places } = this.#total();
+    return decimalOf(digits, places);
+  }
+
+  /** Undefined if nothing was added. */
+  get average(): string | undefined {
+    if (this.count === 0) return undefined;
+    const { digits, places } = this.#total();
+    const count = BigInt(this.count);
+    const twice = 2n * digits * 10n ** BigInt(AVERAGE_PLACES);
+    return decimalOf((twice + (digits < 0n ? -count : count)) / (2n * count), places + AVERAGE_PLACES);
+  }
+
+  /** With no needless place, so that it does not depend on the order of adding. */
+  #total(): { digits: bigint; places: number } {
+    const parts = [...this.#large];
+    for (const [place, value] of this.#small.entries()) if (value !== 0) parts.push([place, BigInt(value)]);
+    let places = Math.max(0, ...parts.map(([place]) => place));
+    let digits = parts.reduce((sum, [place, value]) => sum + value * 10n ** BigInt(places - place), 0n);
+    for (; places > 0 && digits % 10n === 0n; places--) digits /= 10n;
+    return { digits, places };
+  }
+}
+
+function parsedOf(column: Column): Parsed {
+  const known = parsedColumns.get(column);
+  if (known) return known;
+  const length = column.terms.length + 1;
+  const parsed = { digits: new Float64Array(length), places: new Uint8Array(length) };
+  for (let code = 1; code < length; code++) {
+    const term = column.termOf(code);
+    const point = term.indexOf(".");
+    parsed.digits[code] = Number(digitsOf(term));
+    parsed.places[code] = point < 0 ? 0 : term.length - point - 1;
+  }
+  parsedColumns.set(column, parsed);
+  return parsed;
+}
+
+/** A number's term is in plain notation. */
+function digitsOf(term: Term): string {
+  return term.replace(".", "");
+}
+
+function decimalOf(digits: bigint, places: number): string {
+  const text = `${digits < 0n ? -digits : digits}`.padStart(places + 1, "0");
+  const point = text.length - places;
+  const fraction = text.slice(point).replace(/0+$/, "");
+  return `${digits < 0n ? "-" : ""}${text.slice(0, point)}${fraction && `.${fraction}`}`;
+}
