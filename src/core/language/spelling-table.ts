@@ -16,7 +16,7 @@ interface Entry {
   readonly vocabularyNumber?: number;
   /** Among others, 旧称 for a former name and 別称 for a nickname. */
   readonly gokeiSyubetsu: string;
-  /** 代表語形 unless it is a short form. */
+  /** 代表語形 unless it is a short form. 略語・略称/アルファベット marks initials, such as PC. */
   readonly ryakusyou: string;
   /** 代表表記 starts a form of the word. The entries after it spell the same form in other ways. */
   readonly hyoukiYure: string;
@@ -114,7 +114,9 @@ function spellingsFor(senses: readonly Sense[], hasOneSense: (entry: Entry) => b
   const [only] = usual;
   if (!only || usual.length > 1) return sharedSpellings(only ? usual : senses);
   const isClear = (other: Entry): boolean =>
-    other.ryakusyou === "代表語形" || other.expandControl === 0 || (hasOneSense(other) && other.midashi.length > 2);
+    ["代表語形", "略語・略称/アルファベット"].includes(other.ryakusyou) ||
+    other.expandControl === 0 ||
+    (hasOneSense(other) && other.midashi.length > 2);
   // The shortest come first, because people type those.
   const otherForms = only.word.filter(isClear).sort((a, b) => a.midashi.length - b.midashi.length);
   return [...only.form, ...otherForms].map(({ midashi }) => midashi);

@@ -6,7 +6,7 @@ import type { Cost } from "./meter.ts";
 export interface Paged {
   readonly cursor: string | null;
   readonly stopped?: "budget";
-  /** Words of `q` that occur nowhere, each with what was searched for in its place. */
+  /** Typos in `q`, each with what was searched for in its place. */
   readonly corrected?: Record<string, string>;
   /** Words of `q` that were left out, because no item has every word. */
   readonly dropped?: readonly string[];
@@ -82,7 +82,7 @@ export interface Snippet {
 export interface Reasons {
   /** How many of the query's words it has. */
   readonly words: number;
-  /** The words that a related item lacks, rarest first. Lacking a commoner word is better. */
+  /** The words that a related item lacks, the most telling first: rare words before common ones, and sizes last. */
   readonly lacks: readonly string[];
   /** Words that it has only by a reading, another word form or a synonym. */
   readonly indirect: number;
@@ -92,6 +92,10 @@ export interface Reasons {
   readonly partial: number;
   /** Adds, for each word, the place in the configuration of the field that has it best, from 0. */
   readonly field: number;
+  /** Words that the first searched field has only after "for" or "with". */
+  readonly accessory: number;
+  /** Whether the query's last word ends that field's text, or a clause of it. */
+  readonly endsName: boolean;
   /** Neighbours in the query that are neighbours in a text too. */
   readonly sideBySide: number;
   /** Words that stand with the punctuation that was typed, whatever the spaces. */

@@ -15,6 +15,7 @@ import { FLAGS, Occurrences } from "./occurrences.ts";
 /** Above every letter. */
 const HIGHEST = "\uffff";
 const TERM_WORK = 300;
+const CLAUSE_END = new RegExp(`[,(;:|${TEXT_END}]| -`);
 const START_FLAGS = FLAGS.startsWord | FLAGS.startsText;
 const GAP_FLAGS = FLAGS.sameGaps | FLAGS.samePunctuation;
 
@@ -127,6 +128,7 @@ function flagsOf(
     if (after === "" && ends) return undefined;
     if (after !== "") flags |= FLAGS.endsWord;
     if (isText && after.endsWith(TEXT_END)) flags |= FLAGS.endsText;
+    if (isText && CLAUSE_END.test(after)) flags |= FLAGS.endsClause;
     compare(to, (gap, typed) => gap.startsWith(typed));
   } else if (
     wanted[to] === "" &&

@@ -13,10 +13,12 @@ export const FLAGS = {
   typed: 64,
   /** It stands in a reading, or the spelling is another word. */
   indirect: 128,
+  /** The text ends after it, or goes on only after a comma, a dash, a bracket or the like. */
+  endsClause: 256,
 } as const;
 
 /** The bits above the flags hold the place of the field among those that are searched. */
-export const FIELD_SHIFT = 8;
+export const FIELD_SHIFT = 9;
 
 // A quality is lower if it is better: direct before indirect, then whole words, starts and insides, then the earlier field.
 const FIELDS = 32;

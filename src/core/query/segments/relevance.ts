@@ -17,6 +17,8 @@ export interface RankedWords {
   readonly unsplit: readonly FoundWord[];
   /** The query with its small words, if it has any. */
   readonly verbatim: readonly FoundWord[];
+  /** "For" and "with", if they count. */
+  readonly accessory: readonly FoundWord[];
   /** The words that a document may lack. */
   readonly rarestFirst: readonly FoundWord[];
 }
@@ -34,10 +36,19 @@ export class Relevance {
   readonly #isUnspaced: readonly boolean[];
   readonly #unsplit: readonly Uint8Array[];
   readonly #verbatim: Occurrences | undefined;
+  readonly #forOrWith: Occurrences | undefined;
+  /** The query's last word before any "for" or "with". English puts the thing itself there; Japanese names do not. */
+  readonly #noun: Occurrences | undefined;
   readonly #rarestFirst: readonly FoundWord[];
   readonly #textInfos: readonly Later<Uint32Array>[];
 
-  constructor({ words, unsplit, verbatim, rarestFirst }: RankedWords, textInfos: readonly Later<Uint32Array>[]) {
+  constructor(
+    { words, unsplit, verbatim, accessory, rarestFirst }: RankedWords,
+    textInfos: readonly Later<Uint32Array>[],
+  ) {
+    this.#forOrWith = accessory[0]?.found;
+    const last = words.findLast(({ word }) => !word.describes);
+    this.#noun = last && /[a-z]{2}$/.test(last.word.name) ? last.found : undefined;
     this.#verbatim = verbatim[0]?.found;
     this.#words = words;
     this.#best = words.map(({ found }) => found.best);
@@ -55,6 +66,8 @@ export class Relevance {
       split: this.split(doc) === 1,
       partial: this.partial(doc),
       field: this.field(doc),
+      accessory: this.accessory(doc),
+      endsName: this.endsName(doc) === 1,
       sideBySide: this.sideBySide(doc),
       punctuation: this.punctuation(doc),
       asTyped: this.asTyped(doc),
@@ -90,6 +103,23 @@ export class Relevance {
 
   field(doc: number): number {
     return this.#sum(doc, fieldOfQuality);
+  }
+
+  accessory(doc: number): number {
+    const marker = this.#forOrWith ? firstInName(this.#forOrWith, doc) : undefined;
+    // A name may start with the word, as "For Whom the Bell Tolls" does.
+    if (!marker) return 0;
+    return this.#words.filter(({ word, found }) => !word.describes && (firstInName(found, doc) ?? 0) > marker).length;
+  }
+
+  endsName(doc: number): number {
+    const [noun, marker] = [this.#noun, this.#forOrWith];
+    for (let each = noun?.first(doc) ?? 0; noun && each !== 0; each = noun.next(each)) {
+      // Only as typed, or this would put a singular before the plural that was asked for.
+      if (noun.field(each) !== 0 || !(noun.flags(each) & FLAGS.typed)) continue;
+      if (noun.flags(each) & FLAGS.endsClause || (marker && firstInName(marker, doc) === noun.to(each))) return 1;
+    }
+    return 0;
   }
 
   sideBySide(doc: number): number {
@@ -197,6 +227,14 @@ function one(): number {
 
 function oneIfIndirect(quality: number): number {
   return Number(isIndirectQuality(quality));
+}
+
+/** Where the word first stands in the first of the searched fields. */
+function firstInName(found: Occurrences, doc: number): number | undefined {
+  let first: number | undefined;
+  for (let each = found.first(doc); each !== 0; each = found.next(each))
+    if (found.field(each) === 0) first = Math.min(first ?? Number.POSITIVE_INFINITY, found.from(each));
+  return first;
 }
 
 function startOf(found: Occurrences, each: number): number {

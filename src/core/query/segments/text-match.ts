@@ -103,6 +103,7 @@ export class TextMatch {
               words: foundIn(place, ranked),
               unsplit: foundIn(place, unsplit),
               verbatim: foundIn(place, finder.text.words.verbatim),
+              accessory: foundIn(place, finder.text.words.accessory),
               rarestFirst: foundIn(place, rarestFirst),
             },
             infos,

@@ -20,13 +20,13 @@ export class WordFinder {
 
   /** Asks for the blocks of the words as they were typed. */
   constructor(snapshot: Snapshot, text: TextSearch, visible: Later<DocSet>) {
-    const { words, phrases, excluded, verbatim } = text.words;
+    const { words, phrases, excluded, verbatim, accessory } = text.words;
     this.snapshot = snapshot;
     this.text = text;
     this.visible = visible;
     this.#textInfos =
       excluded.length > 0 ? text.fields.map((field) => snapshot.segments.map((each) => each.textInfo(field))) : [];
-    this.#want([...words, ...phrases, ...excluded, ...verbatim]);
+    this.#want([...words, ...phrases, ...excluded, ...verbatim, ...accessory]);
   }
 
   load(words: readonly Word[]): Promise<void> {
@@ -102,7 +102,7 @@ export class WordFinder {
           spellings
             .map((spelling) => findSpelling(segment, field, spelling, budget))
             .map((add) => (found) => add(found, place << FIELD_SHIFT));
-        return { segment, adds: fields.flatMap(inField) };
+        return { segment, adds: fields.slice(0, word.inFirstField ? 1 : undefined).flatMap(inField) };
       });
       let all: Occurrences[] | undefined;
       const find = ({ segment, adds }: (typeof searches)[number]): Occurrences => {

@@ -17,6 +17,8 @@ export interface Word {
   readonly isSynonym?: boolean;
   /** It comes after "for", "with" or the like, so it only describes the thing that is wanted. */
   readonly describes?: boolean;
+  /** It is sought in the first searched field alone. */
+  readonly inFirstField?: boolean;
 }
 
 export interface QueryWords {
@@ -27,6 +29,8 @@ export interface QueryWords {
   readonly excluded: readonly Word[];
   /** All the words as one phrase, if small ones were left out. It only ranks: a title that was typed in full comes first. */
   readonly verbatim: readonly Word[];
+  /** "For" and "with" as one word, if the query is in Latin letters. It only ranks: a case for a phone is no phone. */
+  readonly accessory: readonly Word[];
 }
 
 /** What an index adds to the ways in which a word can be written. */
@@ -41,6 +45,12 @@ export interface TypingOptions {
   /** Which small words are searched for even beside others. */
   readonly keepsSmall: "none" | "last" | "all";
 }
+
+const FOR_OR_WITH: Word = {
+  name: "for",
+  spellings: ["for", "with"].map((each) => spellingOf(each, { starts: true, ends: true, forms: WRITTEN_FORMS })),
+  inFirstField: true,
+};
 
 export function wordsOf(typed: Typed, wording: Wording, { isTyping, keepsSmall }: TypingOptions): QueryWords {
   const umlauts = umlautsIn(typed.plain);
@@ -60,6 +70,7 @@ export function wordsOf(typed: Typed, wording: Wording, { isTyping, keepsSmall }
     phrases: distinct(typed.phrases.map(phraseOf)),
     excluded: distinct(typed.excluded.map(exclusionOf)),
     verbatim: words.length < all.length ? [phraseOf(names.join(" "))] : [],
+    accessory: words.some(({ name }) => /[a-z]{2}/.test(name)) ? [FOR_OR_WITH] : [],
   };
 }
 

@@ -109,6 +109,8 @@ export const ENGLISH = {
     split: "as separate words",
     lacks: "lacks",
     indirect: "by a reading, word form or synonym",
+    accessory: "penalty for following “for” or “with”",
+    endsName: "ends the name",
     sideBySide: "side by side",
     punctuation: "same punctuation",
     asTyped: "as typed",

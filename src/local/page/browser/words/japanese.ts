@@ -96,6 +96,8 @@ export const JAPANESE: typeof ENGLISH = {
     split: "語に分けて一致",
     lacks: "含まない語",
     indirect: "読み・語形・同義語で一致",
+    accessory: "for・with の後にある語の減点",
+    endsName: "名前の末尾で一致",
     sideBySide: "隣接",
     punctuation: "記号が一致",
     asTyped: "入力どおり",
