@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
 import { keyOf } from "../../src/core/store/row-key.ts";
 import { eventually, localStack } from "../local/support.ts";
 import { optionsFor, sakuin } from "../support/cli.ts";
@@ -51,4 +52,29 @@ test("waits for a running sakuin local to catch up, and raises no false alarm", 
 
   const { status, stdout } = await sakuin(["verify", ...optionsFor(stack), "--endpoint", watched]);
   expect({ status, stdout, asked }).toEqual({ status: 0, stdout: "Checked 1 item: no differences.\n", asked: true });
+});
+
+test("a lost page fails searches with a clear error until it is repaired", async () => {
+  const stack = await testStack(BOOKS.replace("price: number", "title: text"));
+  const verify = (...args) => sakuin(["verify", ...args, ...optionsFor(stack)]);
+  await stack.put("books", { id: 1, title: "Dune" }, { id: 2, title: "Emma" });
+  await stack.drain({ ...stack.runtime, merging: createMerging({ ...MERGE_LIMITS, pendingRows: 2 }) });
+  const table = `${stack.service}-local-search-index`;
+  const page = (await stack.indexRows()).find(({ pk }) => pk.S[8] === "b");
+  await stack.runtime.store.remove(table, [keyOf(page)]);
+
+  expect(await stack.get("/indexes/books/search", "q=dune")).toMatchObject({
+    status: 500,
+    text: expect.stringContaining("verify --repair"),
+  });
+  expect(await verify()).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(`books: missing page ${table} ${page.pk.S}\n`),
+  });
+  expect(await verify("--repair")).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("1 difference, all repaired"),
+  });
+  expect(await stack.verify()).toEqual([]);
+  expect(await stack.find("books", "q=dune", "id")).toEqual([1]);
 });

@@ -72,7 +72,7 @@ const GRANTS: Record<FunctionName, Grants> = {
   },
   verify: {
     catalog: [...READ, ...WRITE],
-    indexes: ["BatchGetItem", "Scan"],
+    indexes: [...READ, "Scan"],
     sources: [...READ, "Scan", "DescribeTable"],
     workQueue: ["SendMessage"],
   },

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import type { Field } from "../definition/config.ts";
-import { partitionOf, rowKey, sortKeyOf } from "../store/row-key.ts";
+import { addressOf, partitionOf, rowKey, sortKeyOf } from "../store/row-key.ts";
 import type { Item } from "../values/attribute.ts";
 import { fromBinary, toBinary } from "../values/bytes.ts";
 import { type Term, usable } from "../values/value-type.ts";
 import { ID_BYTES, type ItemId } from "./item-id.ts";
-import type { Layout } from "./layout.ts";
+import { hasSegments, type Layout } from "./layout.ts";
 
 // A partition key is a generation's id, one of these letters, and what tells that kind of partition apart.
 const HEAD = "h";
@@ -22,13 +22,16 @@ const MERGE_RECORDS = "w";
 
 const GENERATION_CHARACTERS = 8;
 export const GENERATION_BYTES = (GENERATION_CHARACTERS * 3) / 4;
+const SEGMENT_CHARACTERS = 12;
+export const SEGMENT_ID_BYTES = (SEGMENT_CHARACTERS * 3) / 4;
+const SCOPE_CHARACTERS = 16;
 
 /** Stands for the values of an index's required fields. Lists and segments never mix scopes, so no query reads another tenant's rows. */
 export type Scope = string;
 
 export function scopeOf(required: readonly Term[]): Scope {
   if (required.length === 0) return "";
-  return createHash("sha256").update(JSON.stringify(required)).digest("base64url").slice(0, 16);
+  return createHash("sha256").update(JSON.stringify(required)).digest("base64url").slice(0, SCOPE_CHARACTERS);
 }
 
 /** Every way to take one value of each required field. An item that lacks one has none, so no query can reach it. */
@@ -90,9 +93,25 @@ export function generationOf(row: Item): string {
   return partitionOf(row).slice(0, GENERATION_CHARACTERS);
 }
 
-/** Whether a row is a pending row, a manifest, a page or a merge record. Unlike an entry, it does not follow from one head. */
-export function isScopeRow(row: Item): boolean {
-  return [PENDING, MANIFEST, PAGE, MERGE_RECORDS].includes(partitionOf(row).charAt(GENERATION_CHARACTERS));
+/** The rows of a search index that, unlike entries, follow from no single head. */
+export type ScopeRow =
+  | { readonly kind: "pending" | "manifest"; readonly scope: Scope }
+  | { readonly kind: "page"; readonly segment: string; readonly page: number }
+  | { readonly kind: "record" };
+
+/** What a row of this generation is, by its key. Undefined for any other row, and for a key that no writer makes. */
+export function scopeRowOf(layout: Layout, row: Item): ScopeRow | undefined {
+  if (!hasSegments(layout) || generationOf(row) !== layout.id) return undefined;
+  const name = partitionOf(row).slice(GENERATION_CHARACTERS + 1);
+  const hasKey = (key: Item): boolean => addressOf(key) === addressOf(row);
+  if (partitionOf(row) === mergeRecordsPartition(layout)) return { kind: "record" };
+  if (name.length === (layout.definition.require.length > 0 ? SCOPE_CHARACTERS : 0)) {
+    if (hasKey(manifestKey(layout, name))) return { kind: "manifest", scope: name };
+    if (partitionOf(row) === pendingPartition(layout, name) && sortKeyOf(row).length === ID_BYTES)
+      return { kind: "pending", scope: name };
+  }
+  const [segment, page] = [name.slice(0, SEGMENT_CHARACTERS), Number.parseInt(name.slice(SEGMENT_CHARACTERS), 36)];
+  return page >= 0 && hasKey(pageKey(layout, segment, page)) ? { kind: "page", segment, page } : undefined;
 }
 
 /** The item that a head or entry belongs to. Any other row gets some id, under which nothing expects it. */

@@ -3,7 +3,7 @@ import { type Document, readingsFor } from "../analysis/document.ts";
 import { SakuinError } from "../errors.ts";
 import type { Dictionary } from "../language/dictionary.ts";
 import { rowKey, sortKeyOf } from "../store/row-key.ts";
-import { MAX_TRANSACTION_WRITES } from "../store/store.ts";
+import { MAX_TRANSACTION_WRITES, REVISION, ROW_KEY } from "../store/store.ts";
 import { type Item, itemBytes } from "../values/attribute.ts";
 import { type Content, sameContent, scopesOf } from "./content.ts";
 import { copyFromAttributes, copyToAttributes } from "./copy.ts";
@@ -71,6 +71,12 @@ function attributesOf({ definition }: Layout, { copy }: Content, dictionary: Dic
     if (packed.length <= MAX_READINGS_BYTES) return { ...attributes, [READINGS]: { B: packed } };
   }
   return attributes;
+}
+
+/** What a pending row holds of its item's copy, as attributes: all but its key, revision and readings. */
+export function copyAttributesIn(row: Item): Item {
+  const others = [...ROW_KEY.map(({ name }) => name), REVISION, READINGS];
+  return Object.fromEntries(Object.entries(row).filter(([name]) => !others.includes(name)));
 }
 
 export function readPendingRow({ definition }: Layout, row: Item): PendingChange {

@@ -24,27 +24,46 @@ export interface Manifest {
   /** Undefined until the scope's first merge. */
   readonly revision?: AttributeValue;
   readonly segments: readonly SegmentInfo[];
+  /**
+   * Set, to a new random name, when a repair drops the scope's segments, and kept until every item is back. Merges go on
+   * meanwhile, but no request is answered.
+   */
+  readonly refill?: string;
 }
 
 /** Always consistent. An older manifest may lack the very changes whose pending rows have just been deleted. */
 export async function readManifest({ runtime, index, generation }: Lease, scope: Scope): Promise<Manifest> {
   const row = await getOne(runtime, generation.definition.indexTable, manifestKey(generation, scope));
-  if (!row) return { segments: [] };
-  const json = row.segments?.S;
-  if (json === undefined || row.checksum?.N !== `${crc32(json)}`) {
-    throw new SakuinError("index.damaged", `A manifest of index "${index}" is corrupt. Run sakuin verify --repair.`);
-  }
-  return { revision: row[REVISION], segments: JSON.parse(json) };
+  const manifest = manifestOfRow(row);
+  if (manifest) return manifest;
+  throw new SakuinError("index.damaged", `A manifest of index "${index}" is corrupt. Run sakuin verify --repair.`);
 }
 
-export function manifestRow(layout: Layout, scope: Scope, { revision, segments }: Required<Manifest>): Item {
+/** Undefined if the row is corrupt. */
+export function manifestOfRow(row: Item | undefined): Manifest | undefined {
+  if (!row) return { segments: [] };
+  const [json, refill] = [row.segments?.S, row.refill?.S];
+  if (json === undefined || row.checksum?.N !== checksumOf(json, refill)) return undefined;
+  return { revision: row[REVISION], segments: JSON.parse(json), ...(refill && { refill }) };
+}
+
+export function manifestRow(
+  layout: Layout,
+  scope: Scope,
+  { revision, segments, refill }: Manifest & { readonly revision: AttributeValue },
+): Item {
   const json = JSON.stringify(segments);
   return {
     ...manifestKey(layout, scope),
     segments: { S: json },
-    checksum: { N: `${crc32(json)}` },
+    ...(refill && { refill: { S: refill } }),
+    checksum: { N: checksumOf(json, refill) },
     [REVISION]: revision,
   };
+}
+
+function checksumOf(json: string, refill = ""): string {
+  return `${crc32(json + refill)}`;
 }
 
 /** A scope's pending rows, a page at a time. */

@@ -6,7 +6,7 @@ import { keyOf, partitionOf } from "../../../src/core/store/row-key.ts";
 import { testStack } from "../../support/test-stack.ts";
 import { plainModel } from "../query/plain-model.ts";
 
-const INDEX = { source: "rows", fields: { name: { type: "text" }, price: { type: "number" } } };
+const INDEX = { source: "rows", fields: { name: { type: "keyword" }, price: { type: "number" } } };
 const ROWS = Array.from({ length: 12 }, (_, n) => ({
   p: `p${n}`,
   name: `${["red", "blue", "green"][n % 3]} mug`,
@@ -72,8 +72,8 @@ test("changes that the stream has yet to bring raise no alarm", async () => {
 
 test("each kind of damage to each kind of row is reported and repaired", async () => {
   const stack = await indexed();
-  // After the generation's id comes the letter of a head, a sorted entry or a suffix entry.
-  const kinds = [..."hst"].map((letter) => (row) => partitionOf(row)[8] === letter);
+  // After the generation's id comes the letter of a head or of a sorted entry.
+  const kinds = [..."hs"].map((letter) => (row) => partitionOf(row)[8] === letter);
   for (const damage of Object.values(DAMAGE)) {
     for (const isKind of kinds) {
       await write(stack, damage((await itemRows(stack)).find((row) => isKind(row) && !row.expires)));
@@ -94,7 +94,7 @@ test.for([1, 2, 3])("after random damage and a repair, searches equal the plain 
   await expectReportedThenRepaired(stack);
 
   const model = plainModel(INDEX, ROWS);
-  for (const query of ["", "name.contains=e", "name.contains=zzz", "price.lt=5", "name.prefix=b&price.gt=2"]) {
+  for (const query of ["", "name=red mug", "name=zzz", "price.lt=5", "name.prefix=b&price.gt=2"]) {
     const hits = await stack.search("rows", `${query}&sort=price`);
     expect(hits, query).toEqual(model.matches(new URLSearchParams(query)));
   }

@@ -4,7 +4,7 @@ import { extract } from "../../format/content.ts";
 import { entriesOf } from "../../format/entries.ts";
 import { isTombstone, readHead } from "../../format/head.ts";
 import { type ItemId, identify, itemId } from "../../format/item-id.ts";
-import { generationOf, isScopeRow, ownerOf } from "../../format/keys.ts";
+import { generationOf, ownerOf, scopeRowOf } from "../../format/keys.ts";
 import { hasSegments } from "../../format/layout.ts";
 import { addressOf } from "../../store/row-key.ts";
 import type { Item } from "../../values/attribute.ts";
@@ -13,6 +13,7 @@ import type { CheckContext } from "./finding.ts";
 import { expectedHead, ItemCheck } from "./item-check.ts";
 import { added, amountOf, type Ledger } from "./ledger.ts";
 import type { AuditProgress } from "./progress.ts";
+import { SearchAudit } from "./search-audit.ts";
 import { checkStrays, isHeadRow, keyInHead } from "./strays.ts";
 
 /**
@@ -23,6 +24,8 @@ export class Audit {
   readonly lease: Lease;
   readonly progress: AuditProgress;
   readonly itemCheck: ItemCheck;
+  /** Of a search index. */
+  readonly search?: SearchAudit;
   readonly #ledger: Ledger;
   readonly #context: CheckContext;
   readonly #checkpoints: Set<string>;
@@ -31,6 +34,7 @@ export class Audit {
     this.lease = lease;
     this.progress = progress;
     this.itemCheck = new ItemCheck(lease, progress, context);
+    if (hasSegments(lease.generation)) this.search = new SearchAudit(lease, progress, ledger, context);
     this.#ledger = ledger;
     this.#context = context;
     this.#checkpoints = new Set(checkpointKeys(lease.generation).map(addressOf));
@@ -46,6 +50,7 @@ export class Audit {
       this.progress.items++;
       this.#tally(id, amountOf(expectedHead(generation, id, content), "expected"));
       for (const entry of entriesOf(generation, id, content)) this.#tally(id, amountOf(entry, "expected"));
+      this.search?.expect(id, content);
       for (const problem of problems) {
         this.#context.report({ index, kind: "unusable", what: "value", key: identify(definition, row), ...problem });
       }
@@ -95,7 +100,7 @@ export class Audit {
     return rows.filter(
       (row) =>
         generationOf(row) === generation.id &&
-        !(hasSegments(generation) && isScopeRow(row)) &&
+        !scopeRowOf(generation, row) &&
         !this.#checkpoints.has(addressOf(row)) &&
         !(isTombstone(row) && isHeadRow(generation, row)),
     );

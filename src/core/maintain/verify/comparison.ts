@@ -79,8 +79,10 @@ export class Comparison {
     return [
       ...audits.map((audit) => () => this.#tallySource(audit)),
       () => this.#tallyIndex(table, audits),
+      ...audits.map((audit) => async () => audit.search?.refill((visit) => this.#scanIndex(table, [audit], visit))),
       ...audits.map((audit) => () => this.#checkSource(audit)),
       () => this.#checkIndex(table, audits),
+      ...audits.map((audit) => () => this.#followUp(table, audit)),
       async () => this.#ledger.clear(),
     ];
   }
@@ -94,7 +96,12 @@ export class Comparison {
     return this.#scanIndex(table, audits, async (page) => {
       const unknown = page.filter((row) => !this.#knownGenerations.includes(generationOf(row)));
       await checkOrphans(this.#runtime, table, unknown, this.#context);
-      for (const audit of audits) audit.tallyIndex(page);
+      const sorted = await Promise.all(audits.map(async ({ search }) => search?.sort(page)));
+      for (const [place, audit] of audits.entries()) {
+        audit.tallyIndex(page);
+        const rows = sorted[place];
+        if (rows) audit.search?.tally(rows);
+      }
     });
   }
 
@@ -106,15 +113,31 @@ export class Comparison {
   }
 
   async #checkIndex(table: string, audits: readonly Audit[]): Promise<void> {
-    const unbalanced = audits.filter((audit) => !audit.balanced);
+    const unbalanced = audits.filter((audit) => !audit.balanced || audit.search?.hasSuspectPages);
     if (unbalanced.length === 0) return;
     await this.#scanIndex(table, audits, async (page) => {
       for (const audit of unbalanced) await audit.checkStrays(page);
-      for (const audit of unbalanced) audit.findIndexSuspects(page);
+      const sorted = await Promise.all(unbalanced.map(async ({ search }) => search?.sort(page)));
+      for (const [place, { search }] of unbalanced.entries()) await search?.checkPending(sorted[place]?.unmerged ?? []);
+      for (const [place, audit] of unbalanced.entries()) {
+        audit.findIndexSuspects(page);
+        const rows = sorted[place];
+        if (rows) audit.search?.findSuspects(rows);
+      }
     });
     for (const { itemCheck, lease } of unbalanced) {
       await itemCheck.settle();
       await lease.confirm();
+    }
+  }
+
+  /** Further Scans of a search index, for as long as each leaves work for another. */
+  async #followUp(table: string, audit: Audit): Promise<void> {
+    const { search } = audit;
+    while (search && (await search.beginFollowUp())) {
+      await this.#scanIndex(table, [audit], (page) => search.followUp(page));
+      await search.endFollowUp();
+      this.#progress.position = { segment: 0 };
     }
   }
 
@@ -132,7 +155,10 @@ export class Comparison {
     const runtime = this.#runtime;
     const progress = this.#progress;
     for (;;) {
-      for (const { itemCheck } of this.#audits) await itemCheck.checkSuspects();
+      for (const { itemCheck, search } of this.#audits) {
+        await itemCheck.checkSuspects();
+        await search?.work();
+      }
       const { segment, after } = progress.position;
       if (segment >= segments) return;
       await this.#pause();

@@ -6,8 +6,8 @@ export interface Finding {
   /** Undefined for a row that belongs to no index. */
   readonly index?: string;
   /** `unusable` is no difference: it names a source value that the index leaves out, and no repair changes it. */
-  readonly kind: "missing" | "stale" | "stray" | "unusable";
-  readonly what: "head" | "entry" | "row" | "value";
+  readonly kind: "missing" | "stale" | "stray" | "corrupt" | "unusable";
+  readonly what: "head" | "entry" | "document" | "manifest" | "page" | "row" | "value";
   /** The source item's key, where it can be known. */
   readonly key?: Item;
   /** The table and partition key of a row that names no item. Its sort key holds values, and is left out. */

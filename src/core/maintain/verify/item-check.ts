@@ -1,9 +1,9 @@
 import type { Lease } from "../../catalog/lease.ts";
 import type { Content } from "../../format/content.ts";
 import { entriesOf } from "../../format/entries.ts";
-import { headRow, isTombstone, TOMBSTONE_SECONDS } from "../../format/head.ts";
+import { headRow, isTombstone, isUnfinished, TOMBSTONE_SECONDS } from "../../format/head.ts";
 import type { ItemId } from "../../format/item-id.ts";
-import type { Layout } from "../../format/layout.ts";
+import { hasSegments, type Layout } from "../../format/layout.ts";
 import { chunks, getAll } from "../../store/batches.ts";
 import { checkDeadline, sleepWithin } from "../../store/deadline.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
@@ -12,6 +12,7 @@ import { REVISION } from "../../store/store.ts";
 import { fingerprint, type Item } from "../../values/attribute.ts";
 import { type HeadReading, ITEMS_PER_READ, type Observation, observe, readHeads } from "../../write/observe.ts";
 import { sync, throwIfFailed } from "../../write/sync.ts";
+import { documentDifferences } from "./documents.ts";
 import type { CheckContext, Finding } from "./finding.ts";
 import { rowFingerprint } from "./ledger.ts";
 import type { AuditProgress, Doubt, Version } from "./progress.ts";
@@ -38,7 +39,7 @@ export function isUntouched({ revision, readAt }: Version, later: HeadReading, n
   return provable && revision === versionOf(later).revision;
 }
 
-/** Compares items exactly: head with source, and entries with head. It reports only what a second look confirms. */
+/** Compares items exactly: head with source, and entries and documents with head. It reports only what a second look confirms. */
 export class ItemCheck {
   readonly #lease: Lease;
   readonly #progress: AuditProgress;
@@ -122,24 +123,15 @@ export class ItemCheck {
   }
 
   /**
-   * Entries change only together with their head, so what is read between two equal heads is how things stand.
+   * Entries and documents change only together with their head, so what is read between two equal heads is how things stand.
    * Undefined if the item changes too fast to tell.
    */
   async #entryDifferences(first: HeadReading): Promise<Difference[] | undefined> {
-    const { runtime, generation } = this.#lease;
-    const table = generation.definition.indexTable;
+    const { runtime } = this.#lease;
     checkDeadline(runtime.now(), this.#context.deadline);
     let reading: HeadReading | undefined = first;
-    for (let look = 0; look < LOOKS_AT_A_BUSY_ITEM && reading && !reading.head.change; look++) {
-      const expected = entriesOf(generation, reading.id, reading.head.content);
-      const rows = await retry(runtime, () => getAll(runtime, { table, keys: expected.map(keyOf), consistent: true }));
-      const found = new Map(rows.map((row) => [addressOf(row), row]));
-      const differences = expected.flatMap((entry): Difference[] => {
-        const row = found.get(addressOf(entry));
-        return row && fingerprint(row) === fingerprint(entry)
-          ? []
-          : [{ kind: row ? "stale" : "missing", what: "entry" }];
-      });
+    for (let look = 0; look < LOOKS_AT_A_BUSY_ITEM && reading && !isUnfinished(reading.head); look++) {
+      const differences = await this.#compareWith(reading);
       if (differences.length === 0) return [];
 
       const version = versionOf(reading);
@@ -147,6 +139,21 @@ export class ItemCheck {
       if (reading && isUntouched(version, reading, runtime.now())) return differences;
     }
     return undefined;
+  }
+
+  async #compareWith({ id, head: { content } }: HeadReading): Promise<Difference[]> {
+    const { runtime, generation } = this.#lease;
+    const expected = entriesOf(generation, id, content);
+    const request = { table: generation.definition.indexTable, keys: expected.map(keyOf), consistent: true };
+    const rows = await retry(runtime, () => getAll(runtime, request));
+    const found = new Map(rows.map((row) => [addressOf(row), row]));
+    const differences = expected.flatMap((entry): Difference[] => {
+      const row = found.get(addressOf(entry));
+      return row && fingerprint(row) === fingerprint(entry) ? [] : [{ kind: row ? "stale" : "missing", what: "entry" }];
+    });
+    if (!content || !hasSegments(generation)) return differences;
+    const kinds = await documentDifferences(this.#lease, id, content);
+    return [...differences, ...kinds.map((kind): Difference => ({ kind, what: "document" }))];
   }
 
   /** An item that could not be judged is repaired unreported: the stream writes only the entries that a change alters. */

@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import type { Lease } from "../../catalog/lease.ts";
 import { SakuinError } from "../../errors.ts";
+import { SEGMENT_ID_BYTES } from "../../format/keys.ts";
 import type { BuiltSegment } from "../../segment/build.ts";
 import { pageRow, pagesOf } from "../../segment/file.ts";
 import type { SegmentInfo } from "../../segment/manifest.ts";
@@ -13,7 +14,6 @@ import type { Item } from "../../values/attribute.ts";
 import { commit } from "../commit.ts";
 import { recordKey, recordRow, type SegmentRecord, segmentRecord } from "./records.ts";
 
-const ID_BYTES = 9;
 const CONCURRENT_BATCHES = 4;
 
 /**
@@ -45,7 +45,7 @@ export class Draft {
   }
 
   private constructor(lease: Lease, { size, weight, data, directory }: BuiltSegment, pace: Pace) {
-    const id = lease.runtime.randomBytes(ID_BYTES).toString("base64url");
+    const id = lease.runtime.randomBytes(SEGMENT_ID_BYTES).toString("base64url");
     const pages = pagesOf({ offset: 0, bytes: data.length }).length;
     this.info = { id, size, deleted: 0, weight, pages, directory: [directory.bytes, directory.rawBytes] };
     this.#lease = lease;

@@ -207,7 +207,7 @@ function swap(
   pace: Pace,
 ): Promise<void> {
   const { runtime, generation } = lease;
-  const row = manifestRow(generation, scope, { revision: newRevision(runtime), segments });
+  const row = manifestRow(generation, scope, { ...manifest, revision: newRevision(runtime), segments });
   const replaced = manifest.segments
     .filter(({ id }) => !segments.some((segment) => segment.id === id))
     .map((info): Write => ({ kind: "put", row: recordRow(generation, segmentRecord(runtime, "replaced", info)) }));

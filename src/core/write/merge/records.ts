@@ -65,7 +65,7 @@ export async function readMergeRecords(runtime: Runtime, layout: Layout): Promis
   return records;
 }
 
-function recordOfRow(row: Item): MergeRecord {
+export function recordOfRow(row: Item): MergeRecord {
   const name = sortKeyOf(row).slice(1);
   const stamp = { at: Number(row.at?.N ?? 0), revision: row[REVISION] };
   if (sortKeyOf(row).startsWith(REQUEST)) return { kind: "request", scope: name, ...stamp };

@@ -1,0 +1,125 @@
+import { type Document, idOfDocument, keyOfDocument } from "../../analysis/document.ts";
+import type { Lease } from "../../catalog/lease.ts";
+import { hasCode } from "../../errors.ts";
+import { type Content, scopesOf } from "../../format/content.ts";
+import { type Copy, copyToAttributes } from "../../format/copy.ts";
+import type { ItemId } from "../../format/item-id.ts";
+import { pendingPartition, type Scope } from "../../format/keys.ts";
+import type { Layout } from "../../format/layout.ts";
+import { copyAttributesIn, readPendingRow } from "../../format/pending.ts";
+import { DamagedSegment, Loader } from "../../segment/loader.ts";
+import { type Manifest, readManifest } from "../../segment/manifest.ts";
+import { liveDocuments, Segment } from "../../segment/segment.ts";
+import { getOne } from "../../store/batches.ts";
+import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
+import { rowKey, sortKeyOf } from "../../store/row-key.ts";
+import { fingerprint, type Item } from "../../values/attribute.ts";
+
+// What a scope holds of an item is its pending row, or else its live document in a segment. Only the copy is compared:
+// the readings come from the dictionary, which a check does not load.
+
+const CORRUPT = "corrupt";
+
+export interface Held {
+  readonly scope: Scope;
+  readonly id: ItemId;
+  /** Equal exactly when the copies are. */
+  readonly values: string;
+  /** Undefined if the row is corrupt. */
+  readonly key?: Item;
+}
+
+export interface OpenScope {
+  readonly loader: Loader;
+  readonly segments: readonly Segment[];
+  /** By segment, a 1 for each live document. */
+  readonly live: readonly Uint8Array[];
+}
+
+export function valuesOf(copy: Copy): string {
+  return fingerprint(copyToAttributes(copy));
+}
+
+export function heldAs({ definition }: Layout, scope: Scope, document: Document): Held {
+  const key = keyOfDocument(definition, document);
+  return { scope, id: idOfDocument(definition, document), values: valuesOf(document.copy), key };
+}
+
+/** Undefined if the row says that its item has left the scope. */
+export function heldInRow(layout: Layout, scope: Scope, row: Item): Held | undefined {
+  const attributes = copyAttributesIn(row);
+  if (Object.keys(attributes).length === 0) return undefined;
+  const id = sortKeyOf(row);
+  const document = documentInRow(layout, row);
+  const held = document && heldAs(layout, scope, document);
+  return held?.id === id && held.values === fingerprint(attributes) ? held : { scope, id, values: CORRUPT };
+}
+
+/** Undefined for a removal, and for a row that cannot be read. */
+export function documentInRow(layout: Layout, row: Item): Document | undefined {
+  try {
+    return readPendingRow(layout, row).document;
+  } catch (error) {
+    if (hasCode(error, "index.damaged")) return undefined;
+    throw error;
+  }
+}
+
+export async function openScope(lease: Lease, manifest: Manifest): Promise<OpenScope> {
+  const loader = new Loader(lease, lease.runtime.merging.cache, { attempts: BULK_ATTEMPTS });
+  const segments = manifest.segments.map((info) => Segment.stored(loader, lease.generation.definition, info));
+  await loader.load();
+  return { loader, segments, live: liveDocuments(segments) };
+}
+
+/** How the item's documents differ from its content, in the scopes that it belongs to. */
+export async function documentDifferences(
+  lease: Lease,
+  id: ItemId,
+  content: Content,
+): Promise<("missing" | "stale" | "corrupt")[]> {
+  const expected = valuesOf(content.copy);
+  const kinds = new Set<"missing" | "stale" | "corrupt">();
+  for (const scope of scopesOf(lease.generation.definition, content)) {
+    const found = await lookUp(lease, scope, id);
+    if (found?.length === 0) kinds.add("missing");
+    for (const { values } of found ?? []) if (values !== expected) kinds.add(values === CORRUPT ? "corrupt" : "stale");
+  }
+  return [...kinds];
+}
+
+/**
+ * What a request would find of one item now: the pending row is read first, and the manifest after. Undefined if the
+ * scope is broken or being refilled, which its walk deals with.
+ */
+export async function lookUp(lease: Lease, scope: Scope, id: ItemId): Promise<Held[] | undefined> {
+  const { runtime, generation } = lease;
+  const key = rowKey(pendingPartition(generation, scope), id);
+  const row = await retry(runtime, () => getOne(runtime, generation.definition.indexTable, key));
+  if (row) return [heldInRow(generation, scope, row) ?? []].flat();
+
+  let lost: string | undefined;
+  for (;;) {
+    try {
+      const manifest = await retry(runtime, () => readManifest(lease, scope));
+      // A lost segment that is no longer listed was merely replaced.
+      if (manifest.refill || manifest.segments.some((segment) => segment.id === lost)) return undefined;
+      return (await liveCopies(await openScope(lease, manifest), id)).map((each) => heldAs(generation, scope, each));
+    } catch (error) {
+      if (!hasCode(error, "index.damaged")) throw error;
+      if (!(error instanceof DamagedSegment)) return undefined;
+      lost = error.segment;
+    }
+  }
+}
+
+async function liveCopies({ loader, segments, live }: OpenScope, id: ItemId): Promise<Document[]> {
+  const found = segments.map((segment) => segment.find(id));
+  await loader.load();
+  const documents = segments.flatMap((segment, place) => {
+    const doc = found[place]?.();
+    return doc !== undefined && live[place]?.[doc] ? [segment.document(doc)] : [];
+  });
+  await loader.load();
+  return documents.map((document) => document());
+}

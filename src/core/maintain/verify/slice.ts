@@ -1,0 +1,95 @@
+import type { Lease } from "../../catalog/lease.ts";
+import type { ItemId } from "../../format/item-id.ts";
+import type { Scope } from "../../format/keys.ts";
+import { orderKeyOf } from "../../segment/documents.ts";
+import { pendingPages, readManifest } from "../../segment/manifest.ts";
+import type { Segment } from "../../segment/segment.ts";
+import { sortKeyOf } from "../../store/row-key.ts";
+import { type Bytes, compareBytes, TOP } from "../../values/bytes.ts";
+import { documentInRow, type Held, heldAs, heldInRow, type OpenScope, openScope } from "./documents.ts";
+
+// A scope is read in slices, each a range of order keys. A merge changes no document's order key, so each slice can go
+// by the manifest of its own time, and a document that stands still is still in exactly one.
+
+/** Of each segment, before compression. */
+const SLICE_BYTES = 256 * 1024;
+
+export interface Slice {
+  readonly documents: readonly Held[];
+  /** Where the next slice begins; undefined after the last. */
+  readonly next?: Bytes;
+  /** One of the documents that are `suspected` whose item has another live one. */
+  findDouble(suspected: (id: ItemId) => boolean): Promise<Held | undefined>;
+}
+
+/** The documents from this order key on, as a request would see them. */
+export async function readSlice(lease: Lease, scope: Scope, from: Bytes): Promise<Slice> {
+  const { generation } = lease;
+  const { definition } = generation;
+  const overriding: ItemId[] = [];
+  const pending: { held: Held; order: Bytes }[] = [];
+  for await (const page of pendingPages(lease, scope, true)) {
+    for (const row of page) {
+      overriding.push(sortKeyOf(row));
+      const held = heldInRow(generation, scope, row);
+      const document = held?.key && documentInRow(generation, row);
+      if (held) pending.push({ held, order: document ? orderKeyOf(definition, document, held.id) : "" });
+    }
+  }
+
+  const open = await openScope(lease, await readManifest(lease, scope));
+  const { loader, segments, live } = open;
+  const [to = TOP] = segments.map((segment) => endOfSlice(segment, from)).sort(compareBytes);
+  const isInside = ({ order }: { order: Bytes }): boolean => order >= from && order < to;
+  const overridden = segments.map((segment) => overriding.map((id) => segment.find(id)));
+  const wanted = segments.flatMap((segment, place) => {
+    const first = segment.documentsAround(from).first;
+    const docs = Array.from({ length: segment.documentsAround(to).end - first }, (_, n) => first + n);
+    return docs.filter((doc) => live[place]?.[doc]).map((doc) => ({ place, doc, later: segment.document(doc) }));
+  });
+  await loader.load();
+  for (const [place, copies] of overridden.entries()) {
+    for (const doc of copies.flatMap((find) => find() ?? [])) (live[place] as Uint8Array)[doc] = 0;
+  }
+
+  const stored = wanted
+    .filter(({ place, doc }) => live[place]?.[doc])
+    .map(({ place, doc, later }) => {
+      const document = later();
+      const held = heldAs(generation, scope, document);
+      return { place, doc, held, order: orderKeyOf(definition, document, held.id) };
+    })
+    .filter(isInside);
+  return {
+    documents: [...pending.filter(isInside), ...stored].map(({ held }) => held),
+    next: to === TOP ? undefined : to,
+    findDouble: (suspected) =>
+      findDouble(
+        open,
+        stored.filter(({ held }) => suspected(held.id)),
+      ),
+  };
+}
+
+function endOfSlice(segment: Segment, from: Bytes): Bytes {
+  if (segment.size === 0) return TOP;
+  let to = from;
+  for (let bytes = 0; bytes < SLICE_BYTES && to !== TOP; ) {
+    const next = segment.documentBlock(segment.documentsAround(to).first);
+    bytes += next.block.rawBytes;
+    to = next.to;
+  }
+  return to;
+}
+
+/** The tables of ids must lead to the document itself, and to no other live one. */
+async function findDouble(
+  { loader, segments, live }: OpenScope,
+  stored: readonly { place: number; doc: number; held: Held }[],
+): Promise<Held | undefined> {
+  const found = stored.map(({ held }) => segments.map((segment) => segment.find(held.id)));
+  await loader.load();
+  return stored.find((own, n) =>
+    found[n]?.some((find, place) => (place === own.place ? find() !== own.doc : live[place]?.[find() ?? -1])),
+  )?.held;
+}
