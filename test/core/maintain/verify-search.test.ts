@@ -97,7 +97,11 @@ class Shop {
 
   /** What a new reader gives: "right", "wrong", or the code of its error. */
   async answer(shop = "a") {
-    const { status, body } = await this.stack.get("/indexes/rows/search", { shop, sort: "price", limit: "100" });
+    const { status, body } = await this.stack.get("/indexes/rows/search", {
+      "shop.eq": shop,
+      sort: "price",
+      limit: "100",
+    });
     if (status !== 200) return body.error.code;
     const expected = [...this.items.values()].filter((item) => item.shop === shop).sort((a, b) => a.price - b.price);
     const shown = (items) => JSON.stringify(items.map(({ p, name, price }) => [p, name, price]));
@@ -329,7 +333,7 @@ test("a request that reads the pending rows during a refill, and the manifest af
     if (request.table === shop.table) await stack.verify({ runtime: patient, repair: true });
     return page;
   };
-  const { body } = await stack.get("/indexes/rows/count", "shop=a", { runtime: stack.withStore({ query }) });
+  const { body } = await stack.get("/indexes/rows/count", "shop.eq=a", { runtime: stack.withStore({ query }) });
   expect(body.count).toBe(10);
 });
 
@@ -350,7 +354,7 @@ test("a stray is mended even if its scope's first merge hides it from both Scans
 });
 
 test("a large scope is read in slices, each page is checked, and a repair that keeps being stopped finishes", async () => {
-  const shop = await Shop.open({ ...CONFIG, indexes: { rows: { ...CONFIG.indexes.rows, include: ["note"] } } });
+  const shop = await Shop.open({ ...CONFIG, indexes: { rows: { ...CONFIG.indexes.rows, store: ["note"] } } });
   const { stack } = shop;
   await shop.write(range(20, 60).map((n) => mug(n, { note: noise(n, 400).join("") })));
   await stack.drain();
@@ -385,5 +389,5 @@ test("a large scope is read in slices, each page is checked, and a repair that k
   await shop.put(flipped(await shop.page(largest, segments[largest].pages - 1)));
   expect((await inSlices({ repair: true })).findings).toEqual(["corrupt page"]);
   expect(await stack.verify()).toEqual([]);
-  expect(await stack.count("rows", "shop=a")).toBe(50);
+  expect(await stack.count("rows", "shop.eq=a")).toBe(50);
 });

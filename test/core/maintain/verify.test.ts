@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Checkpoint } from "../../../src/core/maintain/verify/checkpoint.ts";
+import { createMerging, MERGE_LIMITS } from "../../../src/core/store/merging.ts";
 import { keyOf, partitionOf } from "../../../src/core/store/row-key.ts";
 import { testStack } from "../../support/test-stack.ts";
 import { plainModel } from "../query/plain-model.ts";
@@ -13,10 +14,15 @@ const ROWS = Array.from({ length: 12 }, (_, n) => ({
   price: n,
 }));
 
-async function indexed() {
-  const stack = await testStack({ sources: { rows: { partitionKey: "p" } }, indexes: { rows: INDEX } });
-  await stack.put("rows", ...ROWS);
-  await stack.drain();
+const SEARCH_INDEX = { ...INDEX, fields: { ...INDEX.fields, name: { type: "text" } } };
+
+async function indexed(index = INDEX) {
+  const stack = await testStack({ sources: { rows: { partitionKey: "p" } }, indexes: { rows: index } });
+  // A search index is left with a segment and two pending rows.
+  for (const rows of [ROWS.slice(0, 10), ROWS.slice(10)]) {
+    await stack.put("rows", ...rows);
+    await stack.drain({ ...stack.runtime, merging: createMerging({ ...MERGE_LIMITS, pendingRows: 10 }) });
+  }
   return stack;
 }
 
@@ -82,8 +88,12 @@ test("each kind of damage to each kind of row is reported and repaired", async (
   }
 });
 
-test.for([1, 2, 3])("after random damage and a repair, searches equal the plain model again, seed %i", async (seed) => {
-  const stack = await indexed();
+test.for([
+  { kind: "sorted", index: INDEX, seed: 1 },
+  { kind: "search", index: SEARCH_INDEX, seed: 2 },
+  { kind: "search", index: SEARCH_INDEX, seed: 3 },
+])("after random damage and a repair, a $kind index equals the plain model, seed $seed", async ({ index, seed }) => {
+  const stack = await indexed(index);
   const rows = await itemRows(stack);
   const blows = fc.sample(fc.tuple(fc.constantFrom(...Object.values(DAMAGE)), fc.nat(rows.length - 1)), {
     seed,
@@ -93,8 +103,8 @@ test.for([1, 2, 3])("after random damage and a repair, searches equal the plain 
   for (const [damage, place] of blows) await write(stack, damage(rows[place]));
   await expectReportedThenRepaired(stack);
 
-  const model = plainModel(INDEX, ROWS);
-  for (const query of ["", "name=red mug", "name=zzz", "price.lt=5", "name.prefix=b&price.gt=2"]) {
+  const model = plainModel(index, ROWS);
+  for (const query of ["", "name.eq=red mug", "name.eq=zzz", "price.lt=5", "name.prefix=b&price.gt=2"]) {
     const hits = await stack.search("rows", `${query}&sort=price`);
     expect(hits, query).toEqual(model.matches(new URLSearchParams(query)));
   }
