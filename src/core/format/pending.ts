@@ -1,5 +1,5 @@
 import { deflateRawSync, inflateRawSync } from "node:zlib";
-import { type Document, readingsFor } from "../analysis/document.ts";
+import { type Document, idOfDocument, readingsFor } from "../analysis/document.ts";
 import { SakuinError } from "../errors.ts";
 import type { Dictionary } from "../language/dictionary.ts";
 import { rowKey, sortKeyOf } from "../store/row-key.ts";
@@ -83,10 +83,16 @@ export function readPendingRow({ definition }: Layout, row: Item): PendingChange
   const id = sortKeyOf(row);
   const copy = copyFromAttributes(definition, row);
   if (!copy.values.some(Boolean)) return { id };
+  // Under another item's id, it would not override its own item's document, and a merge would keep both.
+  if (idOfDocument(definition, { copy, readings: [] }) !== id) throw corruptRow();
   try {
     const packed = row[READINGS]?.B;
     return { id, document: { copy, readings: packed ? JSON.parse(inflateRawSync(packed).toString()) : [] } };
   } catch (cause) {
-    throw new SakuinError("index.damaged", "A pending row is corrupt. Run sakuin verify --repair.", { cause });
+    throw corruptRow(cause);
   }
+}
+
+function corruptRow(cause?: unknown): SakuinError {
+  return new SakuinError("index.damaged", "A pending row is corrupt. Run sakuin verify --repair.", { cause });
 }

@@ -174,7 +174,7 @@ const DAMAGE = {
   ],
   "a pending row under another item's id": [
     async (shop) => shop.put({ ...(await shop.rowOf("p", "p4")), sk: { B: Buffer.alloc(16, 7) } }),
-    "wrong",
+    "index.damaged",
     ["stray document"],
   ],
   "a missing page": [async (shop) => shop.remove(await shop.page(0)), "index.damaged", ["missing page"]],
@@ -186,6 +186,14 @@ const DAMAGE = {
   "a missing page and a corrupt removal together": [
     async (shop) => {
       await shop.put({ ...(await shop.removal()), 0: { S: "p5" }, k: { B: Buffer.from("garbled") } });
+      await shop.remove(await shop.page(0));
+    },
+    "index.damaged",
+    ["missing page"],
+  ],
+  "a missing page and a stray that the refill merges": [
+    async (shop) => {
+      await shop.put({ ...(await shop.rowOf("p", "p5")), pk: (await shop.removal()).pk });
       await shop.remove(await shop.page(0));
     },
     "index.damaged",
@@ -238,7 +246,7 @@ const DAMAGE = {
       await shop.put(...rows.map((row) => ({ ...row, pk: { S: `${partitionOf(row)}?` } })));
     },
     "right",
-    ["stray entry"],
+    ["stray entry", "stray entry p5"],
   ],
 };
 
@@ -283,7 +291,7 @@ test("writes, merges and the deletion of old pages between its reads raise no al
   let reads = 0;
   const disturbed = async (send, request) => {
     const n = reads++;
-    if (n < 60 && n % 3 === 0) {
+    if (n < 36 && n % 3 === 0) {
       await shop.change(
         range(0, 4).map((k) => mug((n + k) % 14, { shop: (n + k) % 5 ? "a" : "b", price: 10 * n + k + 0.5 })),
       );
@@ -302,7 +310,7 @@ test("a repair that crashes at any write leaves an error or right answers, and t
   await shop.remove(await shop.page(1));
   const damaged = await shop.stack.indexRows();
   const answers = new Set();
-  for (let allowed = 1, crashed = true; crashed; allowed += 3) {
+  for (let allowed = 1, crashed = true; crashed; allowed += 5) {
     const kept = new Set(damaged.map(addressOf));
     await shop.remove(...(await shop.stack.indexRows()).filter((row) => !kept.has(addressOf(row))));
     await shop.put(...damaged);

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { type Document, idOfDocument, keyOfDocument } from "../../analysis/document.ts";
 import type { Lease } from "../../catalog/lease.ts";
 import { hasCode } from "../../errors.ts";
@@ -23,7 +24,7 @@ const CORRUPT = "corrupt";
 export interface Held {
   readonly scope: Scope;
   readonly id: ItemId;
-  /** Equal exactly when the copies are. */
+  /** A hash of its copy. */
   readonly values: string;
   /** Undefined if the row is corrupt. */
   readonly key?: Item;
@@ -37,7 +38,11 @@ export interface OpenScope {
 }
 
 export function valuesOf(copy: Copy): string {
-  return fingerprint(copyToAttributes(copy));
+  return digestOf(copyToAttributes(copy));
+}
+
+function digestOf(attributes: Item): string {
+  return createHash("sha256").update(fingerprint(attributes)).digest("base64");
 }
 
 export function heldAs({ definition }: Layout, scope: Scope, document: Document): Held {
@@ -52,7 +57,7 @@ export function heldInRow(layout: Layout, scope: Scope, row: Item): Held | undef
   const id = sortKeyOf(row);
   const document = documentInRow(layout, row);
   const held = document && heldAs(layout, scope, document);
-  return held?.id === id && held.values === fingerprint(attributes) ? held : { scope, id, values: CORRUPT };
+  return held?.values === digestOf(attributes) ? held : { scope, id, values: CORRUPT };
 }
 
 /** Undefined for a removal, and for a row that cannot be read. */
@@ -90,7 +95,7 @@ export async function documentDifferences(
 
 /**
  * What a request would find of one item now: the pending row is read first, and the manifest after. Undefined if the
- * scope is broken or being refilled, which its walk deals with.
+ * scope is broken, or if a refill may yet bring the item.
  */
 export async function lookUp(lease: Lease, scope: Scope, id: ItemId): Promise<Held[] | undefined> {
   const { runtime, generation } = lease;
@@ -103,8 +108,9 @@ export async function lookUp(lease: Lease, scope: Scope, id: ItemId): Promise<He
     try {
       const manifest = await retry(runtime, () => readManifest(lease, scope));
       // A lost segment that is no longer listed was merely replaced.
-      if (manifest.refill || manifest.segments.some((segment) => segment.id === lost)) return undefined;
-      return (await liveCopies(await openScope(lease, manifest), id)).map((each) => heldAs(generation, scope, each));
+      if (manifest.segments.some((segment) => segment.id === lost)) return undefined;
+      const copies = await liveCopies(await openScope(lease, manifest), id);
+      return manifest.refill && copies.length === 0 ? undefined : copies.map((each) => heldAs(generation, scope, each));
     } catch (error) {
       if (!hasCode(error, "index.damaged")) throw error;
       if (!(error instanceof DamagedSegment)) return undefined;
