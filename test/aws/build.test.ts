@@ -17,7 +17,8 @@ const mugs = (count) => Array.from({ length: count }, (_, n) => ({ product_id: `
 
 test("a build goes on across invocations, at its share of the write rate", async () => {
   const stack = await testStack(PRODUCTS, { build: false });
-  await stack.put("products", ...mugs(60));
+  // Long names, so that the writes limit the build, and not the reads.
+  await stack.put("products", ...mugs(30).map((mug) => ({ ...mug, name: "mug ".repeat(2000) })));
   const writes = [];
   const { runtime, queue, count, clock, work, jobs } = harness(stack, {
     transact(real, table, transaction) {
@@ -31,9 +32,9 @@ test("a build goes on across invocations, at its share of the write rate", async
   const { send } = queue;
   queue.send = (sent) => send(sent).then(() => requeued.push(...sent));
 
-  await work(0.6);
+  await work(0.7);
   expect(requeued.length).toBeGreaterThan(0);
-  expect(await stack.count("products", "name.contains=mug")).toBe(60);
+  expect(await stack.count("products", "name.contains=mug")).toBe(30);
   const seconds = (writes.at(-1).at - writes[0].at) / 1000;
   const paidFor = writes.filter(({ at }) => at < writes.at(-1).at).reduce((sum, { units }) => sum + units, 0);
   expect((paidFor / seconds) * BUILD_CONCURRENCY).toBeLessThanOrEqual(DEFAULT_RATES.write);

@@ -179,6 +179,11 @@ export class Cloud {
     }
   }
 
+  /** Takes them, and tells nobody. */
+  async loseRecords() {
+    await Array.fromAsync(this.#batches());
+  }
+
   async loseJobs() {
     const QueueUrl = this.#values[this.#triggers("Build")[0].EventSourceArn["Fn::GetAtt"][0]];
     for (;;) {

@@ -3,13 +3,13 @@ import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { customResource } from "../../src/aws/lambda/custom-resource.ts";
 import { deployHandler } from "../../src/aws/lambda/deploy.ts";
-import { readCatalogs } from "../../src/core/catalog/catalog-table.ts";
+import { readCatalogs, updateCatalog } from "../../src/core/catalog/catalog-table.ts";
 import { parseConfig } from "../../src/core/definition/load.ts";
 import { SakuinError } from "../../src/core/errors.ts";
 import { watch } from "../../src/core/maintain/watch.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { SILENT } from "../../src/core/store/runtime.ts";
-import { deployRelease } from "../simulation/released.ts";
+import { amend } from "../../src/core/catalog/catalog.ts";
 import { PRODUCTS, testStack } from "../support/test-stack.ts";
 import { harness } from "./functions.ts";
 import { listen } from "./project.ts";
@@ -139,23 +139,22 @@ test("a step that ran out of time changes no target when it wakes", async () => 
   expect(await readCatalogs(stack.runtime)).toEqual(before);
 });
 
-test("a deploy of this release upgrades a format 1 index, and sweeps it, with no command", async () => {
+test("a deploy of this release replaces a format 1 index, and sweeps it, with no command", async () => {
   const stack = await testStack(PRODUCTS, { build: false });
   await stack.put("products", { product_id: "p1", name: "浜﨑" });
-  await deployRelease(stack.runtime, stack.stack, { format: 1 });
-  await stack.build();
+  await updateCatalog(stack.runtime, "products", (catalog) => amend(catalog, catalog.target, { format: 1, state: "ready" }));
   const { runtime, queue, count, clock, work } = harness(stack);
   const ResourceProperties = { Step: "SetTargets", Stack: JSON.stringify(stack.stack), Streams: {} };
   expect(await ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties })).toMatchObject({
     Status: "SUCCESS",
   });
-  expect(await stack.count("products", "name.contains=浜")).toBe(1);
+  expect((await stack.get("/indexes/products/search")).body.error.code).toBe("index.building");
 
   await work();
   clock.now += runtime.timing.sweepAfter;
   await watch(runtime, queue, count);
   await work();
-  expect((await readCatalogs(runtime))[0].generations).toMatchObject([{ format: 2, state: "ready" }]);
+  expect((await readCatalogs(runtime))[0].generations).toMatchObject([{ format: 3, state: "ready" }]);
   expect(await stack.count("products", "name.contains=浜崎")).toBe(1);
 });
 

@@ -1,7 +1,19 @@
 import { buildHandler } from "../../src/core/maintain/build/build-handler.ts";
+import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
 import { AWS_TIMING } from "../../src/core/store/runtime.ts";
 
 export const HOUR = 3_600_000;
+/** Each change becomes a segment, and each segment counts as large. */
+export const TINY_LIMITS = { ...MERGE_LIMITS, pendingRows: 1, smallWeight: 1 };
+
+/** Makes a segment of each of `count` products, so that the writers ask for a large merge. */
+export async function putLargeSegments(stack, count, itemOf) {
+  stack.runtime.merging = createMerging(TINY_LIMITS);
+  for (let n = 0; n < count; n++) {
+    await stack.put("products", itemOf(n));
+    await stack.drain();
+  }
+}
 
 /** Runs the functions' logic on a TestStack, with AWS's timing, a clock that only sleeps move, and a list for a queue. */
 export function harness(stack, storeOverrides = {}) {

@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
+import { recordKey } from "../../src/core/write/merge/records.ts";
 import { Cloud } from "../aws/cloud.ts";
 import { PACKAGERS, REPOSITORY, userProject } from "../aws/project.ts";
 import { sakuin } from "../support/cli.ts";
@@ -68,7 +69,7 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   expect(await run("doctor")).toMatchObject({
     status: 0,
     stdout: expect.stringMatching(
-      /1 second behind.*A search of notes works.*Japanese q works.*0 problems and 0 warnings/s,
+      /no merge is waiting.*1 second behind.*A search of notes works.*Japanese q works.*0 problems and 0 warnings/s,
     ),
   });
   // A function whose Node.js has small ICU fails only when it has to split words.
@@ -82,6 +83,13 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   const { items } = JSON.parse((await run("search", "notes", "tenant.eq=a", "--json")).stdout);
   expect(items.map(({ id }) => id)).toEqual(["n1"]);
 
+  // A scope has asked for a merge two hours ago.
+  const indexTable = `${service}-prod-search-index`;
+  const generation = (await dynamodb.scan({ TableName: indexTable })).Items[0].pk.S.slice(0, 8);
+  const request = { ...recordKey({ id: generation }, { scope: "x" }), at: { N: `${Date.now() - 2 * 3_600_000}` } };
+  await dynamodb.putItem({ TableName: indexTable, Item: request });
+  expect(await faults()).toEqual(matching(1, /^problem merges: Merging is stuck.*1 scope has waited 2 h.*logs tail/));
+
   const [stream] = controlPlane.mappings;
   stream.State = "Disabled";
   controlPlane.mappings.push(...[1, 2, 3].map((n) => ({ ...stream, State: "Enabled", FunctionArn: `other${n}` })));
@@ -93,10 +101,11 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   controlPlane.alarms.pop();
   for (const queue of ["FailureQueue", "DeadLetterQueue"]) await cloud.send(queue);
   await dynamodb.updateTable({ TableName, StreamSpecification: { StreamEnabled: false } });
-  await dynamodb.deleteTable({ TableName: `${service}-prod-search-index` });
+  await dynamodb.deleteTable({ TableName: indexTable });
   expect(await faults()).toEqual(
     matching(
       1,
+      /^problem merges: This could not be checked/,
       /^problem streams: .* is off.*update-table/,
       /^problem triggers: .* is disabled.*update-event-source-mapping --uuid StreamTrigger\w+ --enabled/,
       /^warning triggers: 3 functions/,

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { waitingSince } from "../../src/core/maintain/lag.ts";
 import { watch } from "../../src/core/maintain/watch.ts";
-import { harness } from "../aws/functions.ts";
+import { harness, putLargeSegments } from "../aws/functions.ts";
 import { optionsFor, sakuin } from "../support/cli.ts";
 import { testStack } from "../support/test-stack.ts";
 
@@ -66,4 +66,33 @@ test("unusable values that a backfill met are shown by field, and feed the alarm
   await stack.drain();
   await watch(runtime, queue, count);
   expect(counts).toEqual([["UnusableValues", 1]]);
+});
+
+test("a search index shows its segments and pending rows; with require, those of the tenant that is named", async () => {
+  const fields = { name: "text", shop: "keyword" };
+  const stack = await testStack({
+    sources: { products: { partitionKey: "id" } },
+    indexes: {
+      all: { source: "products", fields },
+      shops: { source: "products", fields, require: ["shop"] },
+      sorted: { source: "products", fields: { shop: "keyword" } },
+    },
+  });
+  const usual = { ...stack.runtime };
+  await putLargeSegments(stack, 3, (n) => ({ id: `p${n}`, name: "mug", shop: n < 2 ? "a=b" : "c" }));
+  await stack.put("products", { id: "new", name: "cup", shop: "a=b" });
+  await stack.drain(usual);
+  const [text, json, wrong] = await Promise.all(
+    [[], ["--json", "--tenant", "shop=a=b"], ["--tenant", "name=mug"]].map((args) =>
+      sakuin(["status", ...args, ...optionsFor(stack)]),
+    ),
+  );
+  expect(text.stdout).toMatch(/all +ready +3 segments and 1 pending row; 1 scope has waited \d+ s for a merge\n/);
+  expect(text.stdout).toMatch(/shops +ready +--tenant shows segments and pending rows; 1 scope has waited/);
+  expect(JSON.parse(json.stdout).indexes.map(({ merging }) => merging)).toMatchObject([
+    { scope: { segments: 3, pendingRows: 1, exact: true }, waitingScopes: 1, stuck: false },
+    { scope: { segments: 2, pendingRows: 1, exact: true }, waitingScopes: 1, stuck: false },
+    null,
+  ]);
+  expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining("Name shop.") });
 });
