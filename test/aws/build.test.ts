@@ -16,9 +16,11 @@ import { harness } from "./functions.ts";
 const mugs = (count) => Array.from({ length: count }, (_, n) => ({ product_id: `p${n}`, name: "mug", price: n }));
 
 test("a build goes on across invocations, at its share of the write rate", async () => {
-  const stack = await testStack(PRODUCTS, { build: false });
-  // Long names, so that the writes limit the build, and not the reads.
-  await stack.put("products", ...mugs(30).map((mug) => ({ ...mug, name: "mug ".repeat(2000) })));
+  // Each tag is an entry, so that a few items take long enough to write for the rate to show.
+  const stack = await testStack(PRODUCTS.replace("name: text", "tags: { type: keyword, many: true }"), {
+    build: false,
+  });
+  await stack.put("products", ...mugs(60).map((mug) => ({ ...mug, tags: [..."abcdefghijklmnopqrst"] })));
   const writes = [];
   const { runtime, queue, count, clock, work, jobs } = harness(stack, {
     transact(real, table, transaction) {
@@ -32,9 +34,9 @@ test("a build goes on across invocations, at its share of the write rate", async
   const { send } = queue;
   queue.send = (sent) => send(sent).then(() => requeued.push(...sent));
 
-  await work(0.7);
+  await work(0.6);
   expect(requeued.length).toBeGreaterThan(0);
-  expect(await stack.count("products", "name.contains=mug")).toBe(30);
+  expect(await stack.count("products", "tags.eq=a")).toBe(60);
   const seconds = (writes.at(-1).at - writes[0].at) / 1000;
   const paidFor = writes.filter(({ at }) => at < writes.at(-1).at).reduce((sum, { units }) => sum + units, 0);
   expect((paidFor / seconds) * BUILD_CONCURRENCY).toBeLessThanOrEqual(DEFAULT_RATES.write);

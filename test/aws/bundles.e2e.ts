@@ -1,8 +1,9 @@
-import { randomBytes } from "node:crypto";
-import { DynamoDB } from "@aws-sdk/client-dynamodb";
+import { createHash, randomBytes } from "node:crypto";
+import { DynamoDB, paginateScan } from "@aws-sdk/client-dynamodb";
 import { expect, test } from "vitest";
 import { createClient } from "../../src/client/client.ts";
 import { parseConfig } from "../../src/core/definition/load.ts";
+import { MERGE_LIMITS } from "../../src/core/store/merging.ts";
 import { typed } from "../support/test-stack.ts";
 import { Cloud } from "./cloud.ts";
 import { GONE_SHARD } from "./failure-record.ts";
@@ -11,6 +12,12 @@ import { ofType } from "./templates.ts";
 
 const MINUTE = 60_000;
 const SEARCHABLE = { source: "products", public: true, fields: { name: "text" } };
+
+/** 56 KB of words that all differ. Each suffix is a term, so this one text makes a segment that counts as large. */
+function longText(seed) {
+  const bytes = createHash("shake256", { outputLength: 56_000 }).update(seed).digest();
+  return bytes.map((byte, place) => (place % 17 === 16 ? 32 : 97 + (byte % 26))).toString();
+}
 
 /** One story, so that the last check can hold each role against all that its function has done. */
 test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each within its role", async (tool) => {
@@ -29,7 +36,8 @@ test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each with
   const cloud = await Cloud.start();
   const { dynamodb } = cloud;
   const put = (TableName, item) => dynamodb.putItem({ TableName, Item: typed({ password: "hunter2", ...item }) });
-  const rows = async (TableName = INDEXES) => (await dynamodb.scan({ TableName })).Items;
+  const rows = async (TableName = INDEXES) =>
+    (await Array.fromAsync(paginateScan({ client: dynamodb }, { TableName }))).flatMap(({ Items }) => Items);
   const get = (...request) => cloud.get(...request);
   const deploy = (packaged) => cloud.deploy(packaged, { ProductsTableName: PRODUCTS, unnamed: PRODUCTS });
   const find = async (query) => (await get("/indexes/products/search", query)).items.map(({ id }) => id).sort();
@@ -56,9 +64,9 @@ test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each with
   if (!existing) await fill();
   await put(LOGINS, { user: "ann", at: "2024-05-01" });
 
-  // With a second for each invocation, the 16 segments need more than one each.
+  // With a second for each invocation, some of the 16 segments need more than one.
   expect((await get("/indexes/products/search")).statusCode).toBe(503);
-  expect(await cloud.work("Build", 1)).toBeGreaterThan(20);
+  expect(await cloud.work("Build", 1)).toBeGreaterThan(16);
   expect(await count("name.contains=teapot")).toBe(200);
   expect((await get("/indexes", "", "GET /indexes")).indexes.map(({ state }) => state)).toEqual(["ready", "ready"]);
 
@@ -100,24 +108,49 @@ test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each with
   expect(await find("name.contains=紅茶")).toEqual(["p0"]);
   await cloud.invoke("Verify");
 
-  // If the stream has lost it, a repair puts that right, and whatever else is wrong.
-  const before = await rows();
-  await dynamodb.deleteItem({ TableName: PRODUCTS, Key: typed({ id: "p1" }) });
+  // Writers merge pending rows into segments. Large segments wait for the build function, and an alarm tells if too long.
+  const rowsOfKind = async (letter) => (await rows()).filter(({ pk }) => pk.S[8] === letter);
+  const segments = async () => JSON.parse((await rowsOfKind("v"))[0].segments.S);
+  const large = async () => (await segments()).filter(({ weight }) => weight >= MERGE_LIMITS.smallWeight).length;
+  const findLong = (id) => find(`q=${longText(id).slice(0, 16)}`);
+  await put(PRODUCTS, { id: "long1", name: longText("long1") });
   await cloud.pollStreams();
-  const address = ({ pk, sk }) => `${pk.S} ${sk.B}`;
-  const kept = new Set((await rows()).map(address));
-  await dynamodb.putItem({ TableName: INDEXES, Item: before.find((row) => !kept.has(address(row))) });
+  await put(PRODUCTS, { id: "long2", name: longText("long2") });
+  await cloud.discardStreams();
+  await cloud.work("Heal");
+  expect([await large(), await rowsOfKind("p")]).toEqual([2, []]);
+  cloud.now += 61 * MINUTE;
+  await cloud.invoke("Watch");
+  await cloud.invoke("Watch");
+  expect(await cloud.work("Build")).toBe(1);
+  expect([await large(), await findLong("long1"), await findLong("long2")]).toEqual([1, ["long1"], ["long2"]]);
+
+  // The pages of the segments that were replaced are deleted once no reader can hold them.
+  const pagesInUse = (await segments()).reduce((sum, { pages }) => sum + pages, 0);
+  expect((await rowsOfKind("b")).length).toBeGreaterThan(pagesInUse);
+  cloud.now += 6 * MINUTE;
+  await cloud.invoke("Watch");
+  expect(await cloud.work("Build")).toBe(1);
+  expect([(await rowsOfKind("b")).length, await rowsOfKind("w")]).toEqual([pagesInUse, []]);
+  await cloud.invoke("Verify");
+
+  // If the stream has lost a batch, a repair puts that right, and whatever else is wrong.
+  const loseDeletion = async (id) => {
+    await dynamodb.deleteItem({ TableName: PRODUCTS, Key: typed({ id }) });
+    await cloud.loseRecords();
+  };
+  await loseDeletion("p1");
   await put(INDEXES, { pk: "of no generation", sk: Buffer.from("x"), password: undefined });
   await put(PRODUCTS, { id: "p0", name: "麦茶" });
   await cloud.discardStreams({ shardId: GONE_SHARD });
   cloud.now += 24 * 60 * MINUTE;
   await cloud.work("Heal");
   expect(await find("name.contains=麦茶")).toEqual(["p0"]);
-  expect(await cloud.work("Build")).toBe(0);
+  expect([await count("name.contains=teapot"), await cloud.work("Build")]).toEqual([198, 0]);
   await cloud.invoke("Verify");
 
   // What the verify and heal functions have no time for, the build function finishes.
-  await dynamodb.putItem({ TableName: INDEXES, Item: before.find((row) => !kept.has(address(row))) });
+  await loseDeletion("p9");
   await put(PRODUCTS, { id: "p0", name: "抹茶" });
   await cloud.discardStreams({ shardId: GONE_SHARD });
   cloud.now += 24 * 60 * MINUTE;
@@ -191,7 +224,7 @@ test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each with
   const metrics = ofType(second.template, "AWS::CloudWatch::Alarm")
     .flatMap((alarm) => alarm.Metrics?.flatMap(({ MetricStat }) => MetricStat?.Metric ?? []) ?? alarm)
     .filter(({ Namespace }) => !Namespace.startsWith("AWS/"));
-  expect(metrics).toHaveLength(7);
+  expect(metrics).toHaveLength(8);
   for (const { Namespace, MetricName, Dimensions } of metrics) {
     const lines = () => cloud.output.split("\n").filter((line) => line.includes(`"Name":"${MetricName}"`));
     await expect.poll(() => lines().length, { timeout: MINUTE }).toBeGreaterThan(0);

@@ -3,13 +3,13 @@ import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { customResource } from "../../src/aws/lambda/custom-resource.ts";
 import { deployHandler } from "../../src/aws/lambda/deploy.ts";
+import { amend } from "../../src/core/catalog/catalog.ts";
 import { readCatalogs, updateCatalog } from "../../src/core/catalog/catalog-table.ts";
 import { parseConfig } from "../../src/core/definition/load.ts";
 import { SakuinError } from "../../src/core/errors.ts";
 import { watch } from "../../src/core/maintain/watch.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { SILENT } from "../../src/core/store/runtime.ts";
-import { amend } from "../../src/core/catalog/catalog.ts";
 import { PRODUCTS, testStack } from "../support/test-stack.ts";
 import { harness } from "./functions.ts";
 import { listen } from "./project.ts";
@@ -142,7 +142,9 @@ test("a step that ran out of time changes no target when it wakes", async () => 
 test("a deploy of this release replaces a format 1 index, and sweeps it, with no command", async () => {
   const stack = await testStack(PRODUCTS, { build: false });
   await stack.put("products", { product_id: "p1", name: "浜﨑" });
-  await updateCatalog(stack.runtime, "products", (catalog) => amend(catalog, catalog.target, { format: 1, state: "ready" }));
+  await updateCatalog(stack.runtime, "products", (catalog) =>
+    amend(catalog, catalog.target, { format: 1, state: "ready" }),
+  );
   const { runtime, queue, count, clock, work } = harness(stack);
   const ResourceProperties = { Step: "SetTargets", Stack: JSON.stringify(stack.stack), Streams: {} };
   expect(await ask(deployHandler(runtime, stack.stack, queue), { ResourceProperties })).toMatchObject({

@@ -20,7 +20,12 @@ async function waitingForMerge(storeOverrides, count = 2) {
   const { runtime, queue } = functions;
   const look = () => watch(runtime, queue, functions.count);
   const run = (job) =>
-    buildHandler(runtime, stack.stack, queue, functions.count)({ Records: [{ body: JSON.stringify(job) }] }, functions.lasting(120));
+    buildHandler(
+      runtime,
+      stack.stack,
+      queue,
+      functions.count,
+    )({ Records: [{ body: JSON.stringify(job) }] }, functions.lasting(120));
   return { ...functions, stack, look, run, status: () => readMergeStatus(runtime, "products") };
 }
 

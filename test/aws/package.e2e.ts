@@ -25,7 +25,7 @@ const OPTIONAL_NAMES = ["QueueName", "RoleName", "ManagedPolicyName", "TopicName
 
 test("the shipped configuration packages offline, with IAM on every route", async () => {
   const result = await PACKAGERS.serverless(REPOSITORY);
-  await expectSound(result);
+  await expectSound(result, { language: true });
   expect(Object.values(routesOf(result.template))).toEqual(["AWS_IAM", "AWS_IAM", "AWS_IAM"]);
   expect(result.template.Resources.HttpApi.Properties.CorsConfiguration).toBeUndefined();
   expect(Object.keys(result.zips)).not.toContain("verify.zip");

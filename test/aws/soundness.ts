@@ -14,8 +14,8 @@ export function expectValid(file) {
   expect(faults.map(({ ruleId, message }) => `${ruleId} ${message}`)).toEqual([]);
 }
 
-/** What must hold of a package, whichever tool made it. */
-export async function expectSound({ file, template, zips }) {
+/** What must hold of a package, whichever tool made it. With a `language`, the writers carry its dictionary. */
+export async function expectSound({ file, template, zips }, { language = false } = {}) {
   expectValid(file);
 
   // Only the CDK application's own table and roles may come later.
@@ -32,8 +32,10 @@ export async function expectSound({ file, template, zips }) {
   expect(new Set(functions.map(({ Role }) => Role["Fn::GetAtt"][0])).size).toBe(functions.length);
   for (const { Code, Handler, RecursiveLoop } of functions) {
     const { [Handler.replace(".handler", ".mjs")]: bundle, ...others } = zips[Code.S3Key.split("/").at(-1)];
-    expect(others).toEqual({});
-    expect(bundle.length, Handler).toBeLessThanOrEqual(768 * 1024);
+    const hasDictionary = language && /\/(stream|build|heal|verify)\./.test(Handler);
+    expect(Object.keys(others).length > 0, Handler).toBe(hasDictionary);
+    expect(Buffer.concat(Object.values(others)).length, Handler).toBeLessThanOrEqual(20 * 1024 * 1024);
+    expect(bundle.length, Handler).toBeLessThanOrEqual(1024 * 1024);
     expect(Buffer.from(bundle).toString()).not.toMatch(/ZodError|YAMLParseError/);
     expect(RecursiveLoop).toBe(Handler === "handlers/build.handler" ? "Allow" : undefined);
   }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { starterConfig } from "../../../src/cli/init/project.ts";
 import { propose } from "../../../src/cli/init/propose.ts";
 import { parseConfig } from "../../../src/core/definition/load.ts";
 import { typed } from "../../support/test-stack.ts";
@@ -104,4 +105,13 @@ test.for([
   [{ name: "乌龙茶" }, undefined],
 ])("for %j the language is %s", ([item, language]) => {
   expect(proposed([{ id: "a", ...item }]).index.language).toBe(language);
+});
+
+test("neither a proposal nor the starter gives orderBy to a search index, where it does nothing", () => {
+  const tasks = [1, 2, 3].map((n) => ({ id: "u1", due_at: `2024-05-0${n}`, title: `task ${n}` }));
+  const key = ["id", "due_at"].map((name) => ({ name, type: "string" }));
+  const indexes = [proposed(tasks, { key }).index, ...parseConfig(parse(starterConfig())).indexes];
+  const searched = indexes.filter(({ fields }) => fields.some(({ type }) => type === "text"));
+  expect(searched).toHaveLength(4);
+  expect(searched.flatMap(({ fields }) => fields.filter(({ orderBy }) => orderBy))).toEqual([]);
 });
