@@ -19,7 +19,8 @@ export const MERGE_STEPS = [
 const READS = { manifest: "reading the manifest", "pending row": "reading pending rows", page: "reading pages" };
 const MISHAPS = { crashBefore: "crash before", crashAfter: "crash after", pause: "pause after" };
 
-function stepOf(method, [request, rows]) {
+/** Undefined for a request that has nothing to do with scopes. */
+export function stepOf(method, [request, rows]) {
   if (method === "get") return READS[kindOf(request.keys[0])];
   if (method === "query") return READS[kindOf({ pk: request.partition.value })];
   if (method === "put") return "writing pages";
@@ -101,9 +102,8 @@ export class Merges {
   }
 
   /** Of a request that a process has sent, or was about to. */
-  noteRequest({ name, struck }, method, input, outcome) {
+  noteRequest({ name, step, struck }, input, outcome) {
     const { seen, memory } = this.#world;
-    const step = stepOf(method, input);
     if (!step || name.startsWith("verify")) return;
     const who = name.startsWith("search") ? "search" : "merge";
     for (const fault of struck) if (MISHAPS[fault]) seen.add(`${who}: ${MISHAPS[fault]} ${step}`);

@@ -1,4 +1,5 @@
 import { FAULT_RATES } from "./faults.ts";
+import { MERGE_STEPS } from "./merges.ts";
 import { Random } from "./random.ts";
 import { NEXT_WEEK, SKEW, START, TIMING } from "./time.ts";
 
@@ -58,13 +59,19 @@ const THEMES = {
   writes: ({ some }) => some({ write: 8, refresh: 2, search: 2, verify: 1, replay: 1 }),
   // Several writers and a job merge one scope at once, under searches.
   merges: ({ some }) => some({ write: 10, search: 3, merge: 1 }),
+  // Two versions of an item race to be merged, while the writers of another item merge too.
+  mergeRaces: ({ random, keys, put }) => [
+    put(keys[0], random.pick([15, 30, 110])),
+    put(keys[0], 20),
+    ...Array.from({ length: random.pick([0, 2, 3]) }, () => put(keys.at(-1), 10)),
+  ],
   // An item waits in a pending row, and is merged just as a search reads the scope.
-  mergeUnderSearch: ({ random, write }) => [
-    { ...write(), how: "put", lull: 2 * TIMING.settle },
-    { ...write(), how: "put" },
+  mergeUnderSearch: ({ random, keys, put }) => [
+    put(keys[0], 2 * TIMING.settle),
+    put(keys.at(-1), random.pick([0, 50])),
     ...Array.from({ length: random.between(1, 3) }, () => ({
       kind: "search",
-      query: { action: "search", conditions: {}, limit: random.pick([1, 20]) },
+      query: { action: "search", conditions: {}, limit: random.pick([1, 1, 20]) },
     })),
   ],
   searches: ({ some }) => some({ write: 5, search: 5 }),
@@ -114,18 +121,22 @@ const STRESS = {
   merges: (random) =>
     random.pick([
       { stream: { slowAnswer: 0.3, staleRead: 0.9 } },
-      { stream: { pause: 0.08 } },
       { merge: { slowAnswer: 0.5 }, build: { slowAnswer: 0.5 } },
-      { stream: { crashAfter: 0.06 }, merge: { crashAfter: 0.1, pause: 0.1 }, search: { pause: 0.3 } },
+      { search: { pause: 0.3 } },
+      {},
     ]),
-  mergeUnderSearch: () => ({ search: { slowAnswer: 0.5, pause: 0.1, staleRead: 0.5 } }),
+  mergeRaces: (random) => ({ stream: { staleRead: random.pick([0, 0.5]) } }),
+  mergeUnderSearch: (random) => ({ search: { slowAnswer: random.pick([0, 0.5]), staleRead: 0.5 } }),
   handover: () => ({ stream: { staleRead: 0.9 }, rebuild: { staleRead: 0.9 } }),
   refreshes: () => ({ stream: { pause: 0.5 }, refresh: { cancellation: 0.7 }, search: { staleRead: 0.9 } }),
   takeover: () => ({ search: { pause: 0.12, staleRead: 0.9 } }),
 };
+/** What a plan about merges may aim at one of their steps. */
+const AIMED_FAULTS = { pause: 3, hibernation: 2, crashBefore: 1, crashAfter: 1, lostAnswer: 1, lateLanding: 1 };
 const SHARES = {
   races: 30,
   merges: 14,
+  mergeRaces: 12,
   mergeUnderSearch: 8,
   writes: 9,
   searches: 8,
@@ -145,7 +156,7 @@ const SHARES = {
 export function planOf(seed) {
   const random = Random.named(seed, "plan");
   const theme = random.weighted(SHARES);
-  const aboutMerges = theme === "merges" || theme === "mergeUnderSearch";
+  const aboutMerges = theme.startsWith("merge");
   const text = aboutMerges || theme === "upgrade" || (random.chance(0.55) && theme !== "repair");
   const released = theme === "upgrade" || (text && !aboutMerges && random.chance(0.06));
   const big = !aboutMerges && random.chance(text && !released ? 0.01 : 0.06);
@@ -159,7 +170,7 @@ export function planOf(seed) {
     latest: random.chance(aboutMerges ? 0.1 : 0.3),
     where: random.chance(0.4),
     tags: bigField === "tags" || random.chance(0.2),
-    require: bigField === "group" || random.chance(0.2),
+    require: bigField === "group" || random.chance(theme === "merges" ? 0.4 : 0.15),
     manyGroups: bigField === "group",
     shards: random.pick([1, 1, 2]),
     table: "first",
@@ -174,11 +185,14 @@ export function planOf(seed) {
   const stress = STRESS[theme]?.(random) ?? {};
   const faults = faultRates(random, theme in STRESS && random.chance(0.6));
   const outages = { outage: 0.6, rollback: 1 }[theme] ?? 0;
+  const aim = aboutMerges ? { step: random.pick(MERGE_STEPS), fault: random.weighted(AIMED_FAULTS) } : undefined;
   const twoWeeks = faults.hibernation > 0 || stress.stream?.hibernation > 0;
   return {
     seed,
     theme,
     spec,
+    /** The attribute whose values make a change take several transactions, if any. */
+    big: bigField,
     built: theme !== "firstBuild",
     viewType: random.pick(VIEW_TYPES),
     rows: keys.filter(() => random.chance(0.6)).map((key) => ({ ...key, ...makers.write().row })),
@@ -196,6 +210,8 @@ export function planOf(seed) {
     outages,
     faults,
     stress,
+    /** A fault that strikes half of the requests of one step of a merge. */
+    aim,
     /** Names of processes and requests that shrinking has spared their faults. */
     spared: [],
   };
@@ -203,7 +219,7 @@ export function planOf(seed) {
 
 /** So small that a few items make many segments. A segment of one item weighs about 500. */
 function mergeLimits(random, theme, items) {
-  const pendingRows = theme === "mergeUnderSearch" ? 2 : Math.min(items, random.pick([1, 2, 2, 3]));
+  const pendingRows = { mergeRaces: 1, mergeUnderSearch: 2 }[theme] ?? Math.min(items, random.pick([1, 2, 2, 3]));
   return {
     // With no `items`, nothing is merged: a hundred tenants would each need merges of their own.
     pendingRows: pendingRows || 100,
@@ -247,7 +263,9 @@ function actionMakers(random, spec, keys, big) {
       const kind = random.weighted(weights);
       return { kind, ...details[kind]?.() };
     });
-  return { random, spec, specs, write, some, lookUp: (key) => ({ kind: "search", query: { action: "item", key } }) };
+  const put = (key, lull) => ({ ...write(), how: "put", key, lull });
+  const lookUp = (key) => ({ kind: "search", query: { action: "item", key } });
+  return { random, spec, specs, keys, write, put, some, lookUp };
 }
 
 function varied(random, spec) {

@@ -8,15 +8,16 @@ import { HUNTING_GROUNDS, PLANTED_BUGS } from "./planted-bugs.ts";
 import { simulate } from "./simulate.ts";
 
 const ROOT = resolve(import.meta.dirname, "../..");
-const MOST_SCHEDULES = 10_000;
-const hunt = (theme) => `
+const MOST_SCHEDULES = 3000;
+const hunt = (only) => `
   import { runSeeds } from "./test/simulation/run-seeds.ts";
-  const { passed, failure } = await runSeeds(1, ${MOST_SCHEDULES}, ${JSON.stringify({ theme })});
+  Error.stackTraceLimit = 0;
+  const { passed, failure } = await runSeeds(1, ${MOST_SCHEDULES}, ${JSON.stringify({ only })});
   console.log(JSON.stringify({ schedules: passed + 1, rule: failure?.violation.rule, seed: failure?.seed }));
 `;
 
 /** The simulation, bundled with a patched product. */
-async function bundle(patches, theme) {
+async function bundle(patches, only) {
   const sources = new Map();
   for (const [file, text, replacement] of patches) {
     const path = resolve(ROOT, file);
@@ -26,7 +27,7 @@ async function bundle(patches, theme) {
   }
   const load = ({ path }) => (sources.has(path) ? { contents: sources.get(path), loader: "ts" } : undefined);
   const { outputFiles } = await build({
-    stdin: { contents: hunt(theme), resolveDir: ROOT },
+    stdin: { contents: hunt(only), resolveDir: ROOT },
     plugins: [{ name: "plant", setup: (bundler) => bundler.onLoad({ filter: /\.ts$/ }, load) }],
     bundle: true,
     packages: "external",
@@ -40,7 +41,7 @@ async function bundle(patches, theme) {
 function run(program) {
   return new Promise((resolve, reject) => {
     const done = (error, output) => (error ? reject(error) : resolve(JSON.parse(output)));
-    execFile(process.execPath, ["--input-type=module"], { cwd: ROOT }, done).stdin.end(program);
+    execFile(process.execPath, ["--max-semi-space-size=64", "--input-type=module"], { cwd: ROOT }, done).stdin.end(program);
   });
 }
 

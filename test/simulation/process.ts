@@ -1,6 +1,7 @@
 import { hasCode, SakuinError } from "../../src/core/errors.ts";
 import { createMerging } from "../../src/core/store/merging.ts";
 import { delaysOf, refusalOf, timeout, UNHELPFUL } from "./faults.ts";
+import { stepOf } from "./merges.ts";
 import { Random } from "./random.ts";
 import { Violation } from "./scheduler.ts";
 import { describeRequest } from "./trace.ts";
@@ -80,10 +81,10 @@ export class Process {
     if (this.#dead) return FOR_EVER();
     const world = this.#world;
     const { scheduler } = world;
-    const fate = this.#nextFate();
+    const fate = this.#nextFate(stepOf(method, input));
     if (fate.strikes("crashBefore")) {
       world.trace?.(fate.name, "crashBefore");
-      world.merges.noteRequest(fate, method, input, {});
+      world.merges.noteRequest(fate, input, {});
       this.crash();
       return FOR_EVER();
     }
@@ -104,7 +105,7 @@ export class Process {
         const lost = fate.strikes("lostAnswer");
         const crashes = fate.strikes("crashAfter");
         world.trace?.(fate.name, `${describeRequest(method, input, outcome)} ${fate.struck.join(" ")}`);
-        world.merges.noteRequest(fate, method, input, outcome);
+        world.merges.noteRequest(fate, input, outcome);
         if (crashes) this.crash();
         scheduler.after(delays.answer, () => {
           if (this.#dead) return;
@@ -115,19 +116,20 @@ export class Process {
     });
   }
 
-  #nextFate() {
+  #nextFate(step) {
     const { plan, struck: everyStruck } = this.#world;
     const name = `${this.#name}#${++this.#requests}`;
     const random = Random.named(plan.seed, name);
     const faulty = this.#faulty && !plan.spared.includes(name);
     const struck = [];
     const strikes = (fault) => {
-      if (!random.chance(this.#rates[fault]) || !faulty) return false;
+      const isAimed = plan.aim?.fault === fault && plan.aim.step === step;
+      if (!random.chance(isAimed ? 0.5 : this.#rates[fault]) || !faulty) return false;
       struck.push(fault);
       everyStruck.push({ fault, process: this.#name, request: name });
       return true;
     };
-    return { name, random, strikes, struck };
+    return { name, step, random, strikes, struck };
   }
 }
 

@@ -2,23 +2,33 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { planOf } from "./plan.ts";
 import { simulate } from "./simulate.ts";
 
+/** Bounds the search for plans of a kind that does not exist. */
+const MOST_SEEDS_PER_SCHEDULE = 1000;
+
+/** Whether a plan has all that `pattern` has. */
+export function matches(plan, pattern) {
+  if (typeof pattern !== "object") return plan === pattern;
+  return Object.entries(pattern).every(([name, part]) => matches(plan?.[name], part));
+}
+
 /**
- * Runs seeds in order until one fails. `tally` gives, for each feature and fault, how many schedules had it.
- * With `theme`, it passes over the seeds of other themes.
+ * Runs `count` schedules in the order of their seeds, until one fails. `tally` gives, for each feature and fault, how
+ * many schedules had it. It passes over the plans that do not match `only`.
  */
-export async function runSeeds(first, count, { theme, onProgress = () => {} } = {}) {
+export async function runSeeds(first, count, { only = {}, onProgress = () => {} } = {}) {
   const tally = {};
-  for (let seed = first; seed < first + count; seed++) {
+  let passed = 0;
+  for (let seed = first; passed < count && seed < first + count * MOST_SEEDS_PER_SCHEDULE; seed++) {
     const plan = planOf(seed);
-    if (theme && plan.theme !== theme) continue;
+    if (!matches(plan, only)) continue;
     const { struck, seen, violation } = await simulate(plan);
-    if (violation) return { passed: seed - first, tally, failure: { seed, violation } };
+    if (violation) return { passed, tally, failure: { seed, violation } };
 
     for (const name of new Set([...seen, ...struck.map(({ fault }) => fault)])) {
       tally[name] = (tally[name] ?? 0) + 1;
     }
-    onProgress(seed - first + 1);
+    onProgress(++passed);
     await breathe();
   }
-  return { passed: count, tally };
+  return { passed, tally };
 }
