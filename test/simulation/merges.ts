@@ -1,5 +1,7 @@
 import { hasCode } from "../../src/core/errors.ts";
+import { pageKey } from "../../src/core/format/keys.ts";
 import { addressOf, generationOf, kindOf } from "./rows.ts";
+import { Violation } from "./scheduler.ts";
 import { TIMING } from "./time.ts";
 
 /** The requests of a merge, and then of the job that deletes old segments. */
@@ -89,11 +91,18 @@ export class Merges {
   }
 
   #noteSwap(manifest, replaced, drafts) {
-    const { seen, plan } = this.#world;
+    const { seen, plan, generations, memory } = this.#world;
     const segments = JSON.parse(manifest.segments.S);
     for (const { id, weight } of segments) this.#weights.set(id, weight);
+    // Without this, a lost segment would show only once the jobs had failed on it many times.
+    const { indexTable } = generations.find(({ id }) => id === generationOf(manifest)).definition;
+    const lost = segments.find(({ id }) => !memory.current(indexTable, pageKey({ id: generationOf(manifest) }, id, 0)));
+    if (lost && plan.damage.length === 0) throw new Violation("missing page", `a swap lists ${lost.id}`);
+
     const weights = replaced.map(({ sk }) => this.#weights.get(Buffer.from(sk.B).toString().slice(1)));
     this.swaps++;
+    if (manifest.refill) return void seen.add("scope refilled");
+    if (drafts + replaced.length === 0) return;
     if (weights.some((weight) => weight >= plan.limits.smallWeight)) seen.add("merge: large");
     else seen.add(weights.length > 0 ? "merge: small, with segments" : "merge: small, of pending rows alone");
     if (drafts > 1) seen.add("merge: large, with late deletions");

@@ -47,9 +47,11 @@ export class Model {
   soundFrom = Number.NEGATIVE_INFINITY;
   /** The source's rows at first, and after each change. */
   #states;
+  #onlyBroken;
 
-  constructor(rows) {
+  constructor({ rows, onlyBroken }) {
     this.#states = [rows];
+    this.#onlyBroken = onlyBroken;
   }
 
   row({ p, s }) {
@@ -166,7 +168,7 @@ export class Model {
     const unseen = this.changes.findIndex(
       ({ key, number, handledAt }) => idOf(spec, key) === id && number > refreshed && !seen(handledAt),
     );
-    const sound = seen(this.soundFrom);
+    const sound = this.#onlyBroken || seen(this.soundFrom);
     const states = sound ? this.#states.slice(unseen) : this.#states;
     const versions = [...states.map((rows) => itemsOf(spec, rows).get(id)), ...(sound ? [] : [undefined])];
 

@@ -61,10 +61,13 @@ const THEMES = {
   merges: ({ some }) => some({ write: 10, search: 3, merge: 1 }),
   // Two versions of an item race to be merged, while the writers of another item merge too.
   mergeRaces: ({ random, keys, put }) => [
-    put(keys[0], random.pick([15, 30, 110])),
+    put(keys[0], random.pick([15, 40, 80])),
     put(keys[0], 20),
-    ...Array.from({ length: random.pick([0, 2, 3]) }, () => put(keys.at(-1), 10)),
+    ...Array.from({ length: random.pick([0, 3]) }, () => put(keys.at(-1), 10)),
   ],
+  // Items change while a slow job merges the large segments that hold them.
+  mergeLarge: ({ random, keys, put }) =>
+    Array.from({ length: random.between(3, 4) }, (_, n) => put(keys.at(-(n % 2)), random.between(60, 300))),
   // An item waits in a pending row, and is merged just as a search reads the scope.
   mergeUnderSearch: ({ random, keys, put }) => [
     put(keys[0], 2 * TIMING.settle),
@@ -78,7 +81,7 @@ const THEMES = {
   checks: ({ some }) => some({ write: 10, verify: 4, search: 1 }),
   repair: ({ some }) => [
     { kind: "verify", repair: true, needed: true },
-    ...some({ write: 10, verify: 0.5, search: 1, rebuild: 0.1 }),
+    ...some({ write: 10, verify: 0.5, search: 3, merge: 0.7, rebuild: 0.1 }),
   ],
   generations: ({ some }) =>
     some({ write: 8, refresh: 2, search: 3, deploy: 3, rebuild: 0.7, verify: 1.5, replay: 0.3 }),
@@ -121,10 +124,10 @@ const STRESS = {
   merges: (random) =>
     random.pick([
       { stream: { slowAnswer: 0.3, staleRead: 0.9 } },
-      { merge: { slowAnswer: 0.5 }, build: { slowAnswer: 0.5 } },
       { search: { pause: 0.3 } },
       {},
     ]),
+  mergeLarge: () => ({ merge: { slowAnswer: 0.6 }, build: { slowAnswer: 0.6 } }),
   mergeRaces: (random) => ({ stream: { staleRead: random.pick([0, 0.5]) } }),
   mergeUnderSearch: (random) => ({ search: { slowAnswer: random.pick([0, 0.5]), staleRead: 0.5 } }),
   handover: () => ({ stream: { staleRead: 0.9 }, rebuild: { staleRead: 0.9 } }),
@@ -135,8 +138,9 @@ const STRESS = {
 const AIMED_FAULTS = { pause: 3, hibernation: 2, crashBefore: 1, crashAfter: 1, lostAnswer: 1, lateLanding: 1 };
 const SHARES = {
   races: 30,
-  merges: 14,
-  mergeRaces: 12,
+  merges: 12,
+  mergeRaces: 10,
+  mergeLarge: 4,
   mergeUnderSearch: 8,
   writes: 9,
   searches: 8,
@@ -157,7 +161,7 @@ export function planOf(seed) {
   const random = Random.named(seed, "plan");
   const theme = random.weighted(SHARES);
   const aboutMerges = theme.startsWith("merge");
-  const text = aboutMerges || theme === "upgrade" || (random.chance(0.55) && theme !== "repair");
+  const text = aboutMerges || theme === "upgrade" || random.chance(0.55);
   const released = theme === "upgrade" || (text && !aboutMerges && random.chance(0.06));
   const big = !aboutMerges && random.chance(text && !released ? 0.01 : 0.06);
   const bigField = big && (released ? "name" : text ? "group" : "tags");
@@ -183,7 +187,8 @@ export function planOf(seed) {
   const keys = partitions.flatMap((p) => sorts.map((s) => ({ p, s })));
   const makers = actionMakers(random, spec, keys, bigField);
   const stress = STRESS[theme]?.(random) ?? {};
-  const faults = faultRates(random, theme in STRESS && random.chance(0.6));
+  const calm = theme in STRESS && random.chance(0.6);
+  const faults = faultRates(random, calm);
   const outages = { outage: 0.6, rollback: 1 }[theme] ?? 0;
   const aim = aboutMerges ? { step: random.pick(MERGE_STEPS), fault: random.weighted(AIMED_FAULTS) } : undefined;
   const twoWeeks = faults.hibernation > 0 || stress.stream?.hibernation > 0;
@@ -197,6 +202,8 @@ export function planOf(seed) {
     viewType: random.pick(VIEW_TYPES),
     rows: keys.filter(() => random.chance(0.6)).map((key) => ({ ...key, ...makers.write().row })),
     damage: theme === "repair" ? Array.from({ length: random.between(1, 3) }, makers.write) : [],
+    /** Whether the damage is only of the kinds that a request can notice, so that no answer may be wrong. */
+    onlyBroken: theme === "repair" && text && !released && random.chance(0.4),
     actions: timed(random, THEMES[theme](makers), twoWeeks),
     twoWeeks,
     limits: mergeLimits(random, theme, bigField === "group" ? 0 : spec.latest ? partitions.length : keys.length),
@@ -208,6 +215,8 @@ export function planOf(seed) {
     functions: outages > 0 || random.chance(0.4),
     /** The chance that Lambda gives up on a batch without having delivered it. */
     outages,
+    /** Whether it has no faults but those of its theme. */
+    calm,
     faults,
     stress,
     /** A fault that strikes half of the requests of one step of a merge. */
@@ -219,12 +228,12 @@ export function planOf(seed) {
 
 /** So small that a few items make many segments. A segment of one item weighs about 500. */
 function mergeLimits(random, theme, items) {
-  const pendingRows = { mergeRaces: 1, mergeUnderSearch: 2 }[theme] ?? Math.min(items, random.pick([1, 2, 2, 3]));
+  const pendingRows = { mergeRaces: 1, mergeLarge: 1, mergeUnderSearch: 2 }[theme] ?? Math.min(items, random.pick([1, 2, 2, 3]));
   return {
     // With no `items`, nothing is merged: a hundred tenants would each need merges of their own.
     pendingRows: pendingRows || 100,
     pendingBytes: 1e6,
-    smallWeight: random.pick([1, 400, 700, 1000, 1e6]),
+    smallWeight: random.pick(theme === "mergeLarge" ? [1, 300] : [1, 400, 700, 1000, 1e6]),
     largestWeight: random.pick([2000, 1e6, 1e6]),
   };
 }

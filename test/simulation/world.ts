@@ -81,7 +81,7 @@ export class World {
   /** `database` stands in for memory: `{ service, store, createTables }`. `lines` receives the schedule's story. */
   constructor(plan, { database, lines }) {
     this.plan = plan;
-    this.model = new Model(plan.rows);
+    this.model = new Model(plan);
     /** Of the last deployment to start, which is what the query handler has. */
     this.spec = plan.spec;
     this.#database = database;
