@@ -3,6 +3,7 @@ import { generateCatalogue } from "../../bench/catalogue.ts";
 import { Budget } from "../../src/core/query/segments/budget.ts";
 import { readUnits } from "../../src/core/store/units.ts";
 import { itemBytes } from "../../src/core/values/attribute.ts";
+import { fold } from "../../src/core/values/fold.ts";
 import { Random } from "../simulation/random.ts";
 import { memoryIndex } from "../support/segments.ts";
 import { typed } from "../support/test-stack.ts";
@@ -94,4 +95,19 @@ test("an exclusion is not met by a text that could not be read", async () => {
     bodies.map((body) => ({ name: "x", body })),
   );
   expect(await stack.find("s", "q=x+-needle", "id")).toEqual(["0", "4"]);
+});
+
+test("highlights of long texts shorten a page, and suggestions of them end early", async () => {
+  const stack = await memoryIndex(NAMES, named(Array.from({ length: 80 }, (_, n) => `mug ${n} ${"-".repeat(30_000)}`)));
+  const pages = await stack.pages("s", "search", "q=mug&highlight=true", () => 1000);
+  expect(pages.map(({ stopped }) => stopped)).toEqual(["budget", undefined]);
+  expect(pages.flatMap(({ highlights }) => highlights)).toEqual(Array(80).fill({ name: [[0, 3]] }));
+  expect((await search(stack, "q=mug&limit=1000")).items).toHaveLength(80);
+  expect((await stack.get("/indexes/s/suggest", "q=mug&limit=100")).body.suggestions).toHaveLength(17);
+});
+
+test("a text is found on both sides of thousands of combining marks, which folding does not sort", async () => {
+  const name = `cup ก${"\u0301\u0323".repeat(20_000)} mug`;
+  expect(fold(name).length).toBeLessThan(200);
+  expect(await (await memoryIndex(NAMES, [{ name }])).count("s", "q=cup+mug&match=all")).toBe(1);
 });

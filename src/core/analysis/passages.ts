@@ -10,7 +10,7 @@ import {
   toHiragana,
   toKatakana,
 } from "../values/fold.ts";
-import { lettersOf, NO_BREAKS, splitWords, type Text, withoutVu } from "../values/words.ts";
+import { kindOf, lettersOf, NO_BREAKS, splitWords, type Text, withoutVu } from "../values/words.ts";
 import { type Document, type StoredText, textsAt, textsOf } from "./document.ts";
 
 // A text field is indexed as passages: each stored text, and each other way to write it or a part of it. A position
@@ -43,8 +43,8 @@ export interface Passage {
   origins(): Span[];
 }
 
-/** A character with those that folding may join to it or drop. */
-const CLUSTER = /.[\p{M}\p{Default_Ignorable_Code_Point}\u1160-\u11ff゛゜ﾞﾟ]*/gsu;
+/** Printable ASCII that nothing can join; or else one character, with those that folding may join to it or drop. */
+const PIECE = /([ -~]+)(?![^ -~])|.[\p{M}\p{Default_Ignorable_Code_Point}\u1160-\u11ff゛゜ﾞﾟ]*/gsu;
 const VU = /[ゔヴ][ぁぃぇぉゅァィェォュ]?/g;
 
 export function passagesOf(definition: Definition, { copy, readings }: Document, field: Field): Passage[] {
@@ -129,17 +129,23 @@ export function foldWithOrigins(stored: string): TracedText {
   const origins: Span[] = [];
   const known = new Map<string, string>();
   let folded = "";
-  for (const { 0: cluster, index } of stored.matchAll(CLUSTER)) {
-    if (!known.has(cluster)) known.set(cluster, foldCharacters(cluster));
-    folded += known.get(cluster);
-    while (origins.length < folded.length) origins.push([index, index + cluster.length]);
+  for (const { 0: piece, 1: ascii, index } of stored.matchAll(PIECE)) {
+    if (!known.has(piece)) known.set(piece, foldCharacters(piece));
+    folded += known.get(piece);
+    if (ascii) for (let at = index; at < index + piece.length; at++) origins.push([at, at + 1]);
+    while (origins.length < folded.length) origins.push([index, index + piece.length]);
   }
   return { folded: toHiragana(folded), origins };
 }
 
 function letterOrigins({ folded, origins }: TracedText): Span[] {
-  const letters = [...folded.matchAll(/./gsu)].filter(([character]) => lettersOf(character).length > 0);
-  return letters.map(({ index }) => origins[index] ?? [0, 0]);
+  const letters: Span[] = [];
+  let at = 0;
+  for (const character of folded) {
+    if (kindOf(character) !== "separator") letters.push(origins[at] ?? [0, 0]);
+    at += character.length;
+  }
+  return letters;
 }
 
 /** ヴァ becomes one letter, which stands for both. */

@@ -14,6 +14,7 @@ import type { CompiledQuery } from "./compile/compiled.ts";
 import { sealCursor } from "./cursor.ts";
 import { distanceOf, highlightsOf, hitOf, snippetsOf } from "./hit.ts";
 import { refuse } from "./limits.ts";
+import { MarkMeter } from "./mark-meter.ts";
 import type { Cost } from "./meter.ts";
 import type { CountQuery, SearchQuery } from "./query.ts";
 import type { Hit, Progress, Search } from "./search.ts";
@@ -21,6 +22,8 @@ import type { Hit, Progress, Search } from "./search.ts";
 // Together these stay below the 6 MB that Lambda can return.
 const MAX_PAGE_BYTES = 5_000_000;
 const MAX_FACET_BYTES = 500_000;
+/** Highlights and snippets of this much text take about a second. */
+const MAX_MARKED_BYTES = 2_000_000;
 
 /** One request, on the generation that serves it. */
 export interface Request {
@@ -43,11 +46,13 @@ interface Shown {
 export async function answerSearch(request: Request, asked: SearchQuery): Promise<SearchPage> {
   const { query, search } = request;
   const { skip, limit } = query;
+  const meter = new MarkMeter(MAX_MARKED_BYTES);
   let room = MAX_PAGE_BYTES;
   const showWhatFits = (hits: readonly Hit[]): Shown[] => {
     const fitting: Shown[] = [];
     for (const hit of hits) {
-      const shown = show(request, asked, hit);
+      if (meter.isSpent) break;
+      const shown = show(request, asked, meter.metered(hit));
       room -= responseBytes(itemToJson(shown.item) + JSON.stringify({ ...shown, item: undefined }));
       if (room < 0) break;
       fitting.push(shown);
@@ -57,7 +62,7 @@ export async function answerSearch(request: Request, asked: SearchQuery): Promis
 
   let page = await search.page(skip + limit);
   const hits = showWhatFits(page.hits.slice(skip));
-  if (room < 0) page = { ...(await search.page(skip + hits.length)), stopped: true };
+  if (skip + hits.length < page.hits.length) page = { ...(await search.page(skip + hits.length)), stopped: true };
   // A cursor would go on from before a numbered page that was not reached.
   if (page.hits.length < skip) page = { ...page, next: undefined };
   const related = skip === 0 && !query.cursor ? showWhatFits(await search.related()) : [];
