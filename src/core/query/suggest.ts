@@ -20,7 +20,8 @@ export async function suggest(search: Search, { text, limit }: CompiledQuery): P
     const { hits, next, stopped } = await search.page(Math.min(asked, MOST_HITS));
     for (const hit of hits.slice(seen)) {
       if (hasEnough()) break;
-      for (const value of valuesOf(meter.metered(hit))) if (!byFolded.has(fold(value))) byFolded.set(fold(value), value);
+      for (const value of valuesOf(meter.metered(hit)))
+        if (!byFolded.has(fold(value))) byFolded.set(fold(value), value);
     }
     if (hasEnough() || !next || stopped || asked >= MOST_HITS) return [...byFolded.values()].slice(0, limit);
     seen = hits.length;

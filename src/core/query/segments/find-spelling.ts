@@ -15,6 +15,8 @@ import { FLAGS, Occurrences } from "./occurrences.ts";
 /** Above every letter. */
 const HIGHEST = "\uffff";
 const TERM_WORK = 300;
+/** For each letter of a spelling: cutting it into pieces, and asking for their blocks. */
+const LETTER_WORK = 300;
 const CLAUSE_END = new RegExp(`[,(;:|${TEXT_END}]| -`);
 const START_FLAGS = FLAGS.startsWord | FLAGS.startsText;
 const GAP_FLAGS = FLAGS.sameGaps | FLAGS.samePunctuation;
@@ -36,6 +38,7 @@ export function findSpelling(
 ): (found: Occurrences, flags: number) => void {
   const { letters } = spelling;
   if (letters.length === 0) return findGap(segment, field, spelling, budget);
+  budget.work(LETTER_WORK * letters.length);
   const lookups = piecesOf(spelling, field).map((piece) => {
     const key = letters.slice(piece.from, piece.to).join("");
     // A piece before the last is a whole term, since it ends where the token or the term does.
@@ -61,7 +64,7 @@ export function findSpelling(
         budget,
         before,
       );
-      if (before) join(before, own, piece.after - piece.from, target);
+      if (before) join(before, own, piece.after - piece.from, target, budget);
     }
   };
 }
@@ -166,10 +169,11 @@ function addPostings(
 }
 
 /** Adds each occurrence of `left` that one of `right` goes on from, which starts `overlap` letters before that ends. */
-function join(left: Occurrences, right: Occurrences, overlap: number, joined: Occurrences): void {
+function join(left: Occurrences, right: Occurrences, overlap: number, joined: Occurrences, budget: Budget): void {
   let last = 0;
   for (let each = 1; each <= left.count; each++) last = Math.max(last, left.to(each));
   // By position: an occurrence that ends there. It is never cleared, so it may be one of an earlier document.
+  budget.work(4 * last);
   const endingAt = new Int32Array(last + 1);
   joined.reserve(right.count);
   for (let start = 1; start <= right.count; start++) {

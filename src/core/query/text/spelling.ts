@@ -82,5 +82,6 @@ export function spellingsOfCondition(operator: Operator, operand: string): Spell
   if (operator !== "contains")
     return [[literal(TEXT_START + folded + (operator === "eq" ? TEXT_END : ""), FORMS.folded)]];
   // Folding can make several words of one character, as of ㍿.
-  return folded.split(" ").map((needle) => [literal(needle, FORMS.folded), literal(unfolded(operand), FORMS.unfolded)]);
+  const whole = literal(unfolded(operand), FORMS.unfolded);
+  return [...new Set(folded.split(" "))].map((needle) => [literal(needle, FORMS.folded), whole]);
 }
