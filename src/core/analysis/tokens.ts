@@ -20,6 +20,8 @@ export const TERM_LETTERS: Readonly<Record<CharacterKind, number>> = {
 };
 
 const LONGEST_WORD = { letter: 24, kana: 12 };
+/** Of words in letters. Without a limit, a-b-c-d-… would list 23 words for each of its letters. */
+const MOST_RUN_TOGETHER = 4;
 const KANA = /^[ぁ-んー]$/;
 
 /** A text or token taken apart. There is a gap before each letter, and one after the last. */
@@ -104,12 +106,14 @@ export function wordsOfToken({ letters, gaps }: Letters): string[] {
   const words: string[] = [];
   for (let from = 0; from < letters.length; from++) {
     if (gaps[from] === "") continue;
-    let word = "";
+    let [word, parts] = ["", 0];
     for (let to = from + 1; to <= Math.min(letters.length, from + longest); to++) {
       const letter = letters[to - 1] ?? "";
       if (!isSpaced && !KANA.test(letter)) break;
       word += letter;
-      if (gaps[to] !== "" && to - from > 1) words.push(word);
+      if (gaps[to] === "") continue;
+      if (to - from > 1) words.push(word);
+      if (isSpaced && ++parts === MOST_RUN_TOGETHER) break;
     }
   }
   return words;

@@ -16,15 +16,14 @@ import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import { keyOf } from "../../store/row-key.ts";
 import { newRevision } from "../../store/runtime.ts";
 import { REVISION, type Write } from "../../store/store.ts";
-import { sum } from "../../store/units.ts";
 import { type Item, itemBytes } from "../../values/attribute.ts";
 import { commit } from "../commit.ts";
 import { Draft } from "./draft.ts";
 import { isFull, largeMerge, smallMerge } from "./policy.ts";
 import { recordRow, segmentRecord } from "./records.ts";
 
-/** The most pending rows that one merge takes, by their size. */
-const MAX_MERGED_BYTES = 1024 * 1024;
+/** The most pending rows that one merge takes, by their size. Random letters take 500 times that in memory. */
+const MAX_MERGED_BYTES = 900 * 1024;
 /** A transaction takes 100 writes: the manifest, the new segments' records, and one for each segment that is replaced. */
 const MAX_INPUTS = 90;
 const DELETES_PER_TRANSACTION = 25;
@@ -33,9 +32,13 @@ const CONCURRENT_DELETES = 4;
 /** The pending rows, or as many as one merge takes. Any subset of them may be merged. */
 export async function readMergeable(lease: Lease, scope: Scope): Promise<{ rows: Item[]; more: boolean }> {
   const rows: Item[] = [];
+  let bytes = 0;
   for await (const page of pendingPages(lease, scope, true)) {
-    rows.push(...page);
-    if (sum(rows.map(itemBytes)) >= MAX_MERGED_BYTES) return { rows, more: true };
+    for (const row of page) {
+      rows.push(row);
+      bytes += itemBytes(row);
+      if (bytes >= MAX_MERGED_BYTES) return { rows, more: true };
+    }
   }
   return { rows, more: false };
 }
