@@ -1,5 +1,6 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { generateCatalogue } from "../../bench/catalogue.ts";
+import { lettersAndGaps, wordsOfToken } from "../../src/core/analysis/tokens.ts";
 import { Budget } from "../../src/core/query/segments/budget.ts";
 import { readUnits } from "../../src/core/store/units.ts";
 import { itemBytes } from "../../src/core/values/attribute.ts";
@@ -110,4 +111,18 @@ test("a text is found on both sides of thousands of combining marks, which foldi
   const name = `cup ก${"\u0301\u0323".repeat(20_000)} mug`;
   expect(fold(name).length).toBeLessThan(200);
   expect(await (await memoryIndex(NAMES, [{ name }])).count("s", "q=cup+mug&match=all")).toBe(1);
+});
+
+test("an operand that folding turns into thousands of words is answered, or refused by the limit on work", async () => {
+  const stack = await memoryIndex(NAMES, named(["ﷺ".repeat(3), "mug"]));
+  const repeated = await search(stack, { "name.contains": "ﷺ".repeat(2048) });
+  expect([namesOf(repeated), repeated.work < 10_000_000]).toEqual([["ﷺ".repeat(3)], true]);
+  const distinct = Array.from({ length: 1024 }, (_, n) => `${String.fromCodePoint(0x4e00 + n)}¨`).join("");
+  expect((await search(stack, { "name.contains": distinct })).error.code).toBe("query.budget");
+});
+
+test("a long chain of hyphenated letters lists only a few words for each letter", () => {
+  const chain = lettersAndGaps(`-${"a-b-".repeat(500)}`);
+  expect(wordsOfToken(chain).length).toBeLessThan(3 * chain.letters.length);
+  expect(wordsOfToken(lettersAndGaps(" mother-in-law "))).toContain("motherinlaw");
 });

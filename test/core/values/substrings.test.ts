@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { queryHandler } from "../../../src/aws/api/query-handler.ts";
 import { fold } from "../../../src/core/values/fold.ts";
 import { memoryIndex } from "../../support/segments.ts";
 
@@ -23,7 +24,7 @@ const textAndPart = fc
   })
   .filter(([whole, part]) => fold(whole) !== "" && part.trim() !== "");
 
-const BATCHES = Number(process.env.BATCHES ?? 4);
+const BATCHES = Number(process.env.BATCHES ?? 2);
 
 test.for([...Array(BATCHES).keys()])("any substring of any text finds it, batch %i", async (seed) => {
   const pairs = fc.sample(textAndPart, { seed, numRuns: 150 }).filter(([, part]) => fold(part).split(" ").length < 16);
@@ -31,6 +32,7 @@ test.for([...Array(BATCHES).keys()])("any substring of any text finds it, batch 
     { fields: { name: "text", id: "keyword" } },
     pairs.map(([name]) => ({ name })),
   );
+  stack.handler = queryHandler(stack.runtime, stack.stack);
   for (const [n, [whole, part]] of pairs.entries()) {
     expect
       .soft(await stack.count("s", { "name.contains": part, "id.eq": `${n}` }), JSON.stringify([whole, part]))

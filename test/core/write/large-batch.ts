@@ -15,7 +15,11 @@ const letters = (seed, count) => {
 const SHAPES = {
   "many entries": (seed, place) => ({
     tenants: { SS: Array.from({ length: 40 }, (_, n) => `t${n}`) },
-    text: { S: letters(seed, place < hugeItems ? 450 : 10) },
+    tags: { SS: [...new Set(letters(seed, place < hugeItems ? 450 : 10))] },
+  }),
+  "many copies": (seed, place) => ({
+    tenants: { SS: Array.from({ length: 40 }, (_, n) => `t${n}`) },
+    text: { S: letters(seed, place < hugeItems ? 80_000 : 10) },
   }),
   "large rows": (seed) => ({
     tenants: { SS: ["t"] },
@@ -24,10 +28,11 @@ const SHAPES = {
   }),
 };
 
+const many = { type: "keyword", many: true };
 const index = {
   source: "things",
   require: ["tenants"],
-  fields: { tenants: { type: "keyword", many: true }, text: "text" },
+  fields: { tenants: many, ...(shape === "many entries" ? { tags: many } : { text: "text" }) },
   store: ["extra"],
 };
 const { runtimeWith, run } = await timedStack({

@@ -15,6 +15,7 @@ const bundled = build({
 
 test.for([
   ["many entries", 16, 500_000],
+  ["many copies", 16, 8000],
   ["large rows", 0, 200],
 ])("a batch of 100 items with %s, in two indexes, stays under 256 MB", async ([shape, hugeItems, leastRows]) => {
   const options = ["--max-old-space-size=160", "--input-type=module", "-", shape, `${hugeItems}`];
