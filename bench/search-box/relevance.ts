@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { parse } from "csv-parse/sync";
+import type { SearchPage } from "../../src/core/query/answer.ts";
 import { parseSearch } from "../../src/core/query/parse/from-parameters.ts";
 import { sum } from "../../src/core/store/units.ts";
+import type { Item } from "../../src/core/values/attribute.ts";
 import { type Catalogue, readCatalogue } from "../catalogue.ts";
 import type { Rig } from "../rig.ts";
 import { mean } from "../statistics.ts";
@@ -57,15 +59,24 @@ export function ndcgOf(ids: readonly string[], grades: ReadonlyMap<string, numbe
   return ideal === 0 ? 0 : gainOf(ids.map((id) => grades.get(id) ?? 0)) / ideal;
 }
 
+/** `ndcg` is of `items` followed by `related`, as a page shows them. */
+export interface SakuinScore extends Score {
+  readonly itemsAlone: number;
+  readonly readUnits: number;
+}
+
 /** On an index that has both names and descriptions. */
-export async function scoreSakuin(rig: Rig, judged: Judged, scope: Scope): Promise<Score & { readUnits: number }> {
+export async function scoreSakuin(rig: Rig, judged: Judged, scope: Scope): Promise<SakuinScore> {
   const reader = await rig.warmReader();
-  const units: number[] = [];
-  const rank: Ranker = async (q) => {
-    const fields = SCOPES[scope].map((field) => ["in", field] as const);
-    const { items, cost } = await reader.search("products", parseSearch([["q", q], ["limit", `${TOP}`], ...fields]));
-    units.push(cost.readUnits);
-    return items.map(({ product_id }) => product_id?.S ?? "");
+  const fields = SCOPES[scope].map((field) => ["in", field] as const);
+  const pages = new Map<string, SearchPage>();
+  for (const q of judged.grades.keys())
+    pages.set(q, await reader.search("products", parseSearch([["q", q], ["limit", `${TOP}`], ...fields])));
+  const score = (shown: (page: SearchPage) => readonly Item[]): Promise<Score> =>
+    scoreOf(async (q) => shown(pages.get(q) as SearchPage).map(({ product_id }) => product_id?.S ?? ""), judged);
+  return {
+    ...(await score(({ items, related = [] }) => [...items, ...related])),
+    itemsAlone: (await score(({ items }) => items)).ndcg,
+    readUnits: mean([...pages.values()].map(({ cost }) => cost.readUnits)),
   };
-  return { ...(await scoreOf(rank, judged)), readUnits: mean(units) };
 }

@@ -3,12 +3,22 @@ import { type Catalogue, type Product, productOf } from "../catalogue.ts";
 import { Random } from "../random.ts";
 import type { Rig } from "../rig.ts";
 import { type Spread, shareOf, spreadOf } from "../statistics.ts";
-import { drawTitles, drawTypos, inOtherKana, longWordsOf, nameOf, type Typed, withoutSeparators } from "./typed.ts";
+import {
+  drawTitles,
+  drawTypos,
+  drawUnfinishedTypos,
+  inOtherKana,
+  longWordsOf,
+  nameOf,
+  type Typed,
+  type Typo,
+  withoutSeparators,
+} from "./typed.ts";
 
 const TOP = 10;
 
 /** A kind that the catalogue has no names for is left out. */
-export type SpellingFigures = Partial<Record<"typo" | "separators" | "kana", Found>>;
+export type SpellingFigures = Partial<Record<"typo" | "unfinished" | "separators" | "kana", Found>>;
 
 interface Found extends Spread {
   /** The share of searches that found what was meant. */
@@ -45,10 +55,11 @@ export async function measureSpellings(
 
   const random = new Random(`${seed}/spellings`);
   const comesFirst = ({ product }: Typed, [first]: readonly Product[]): boolean => first?.name === product.name;
+  const hasWord = ({ word }: Typo, hits: readonly Product[]): boolean =>
+    hits.some((hit) => longWordsOf(nameOf(hit)).includes(word));
   return {
-    typo: await measure(drawTypos(products, random, size), ({ word }, hits) =>
-      hits.some((hit) => longWordsOf(nameOf(hit)).includes(word)),
-    ),
+    typo: await measure(drawTypos(products, random, size), hasWord),
+    unfinished: await measure(drawUnfinishedTypos(products, random, size), hasWord),
     separators: await measure(drawTitles(products, random, size, withoutSeparators), comesFirst),
     kana: await measure(drawTitles(products, random, size, inOtherKana), comesFirst),
   };

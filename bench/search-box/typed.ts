@@ -6,6 +6,7 @@ import type { Random } from "../random.ts";
 const JAPANESE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/u;
 const LETTER = /[\p{L}\p{N}]/u;
 const ALPHABET = [..."abcdefghijklmnopqrstuvwxyz"];
+const SHORTEST_WORD = 5;
 const KANA_DISTANCE = 0x60;
 
 export interface Typed {
@@ -61,6 +62,23 @@ export function drawStarts(products: readonly Product[], random: Random, size: n
 
 /** A word of five or more Latin letters, with one letter added, lost or replaced, or two swapped. */
 export function drawTypos(products: readonly Product[], random: Random, size: number): Typo[] {
+  return drawMistyped(products, random, size, SHORTEST_WORD, (word) => word);
+}
+
+/** The same in the first five or more letters of a longer word, which is still being typed. */
+export function drawUnfinishedTypos(products: readonly Product[], random: Random, size: number): Typo[] {
+  const cut = (word: string): string => word.slice(0, random.integer(SHORTEST_WORD, word.length - 1));
+  return drawMistyped(products, random, size, SHORTEST_WORD + 1, cut);
+}
+
+function drawMistyped(
+  products: readonly Product[],
+  random: Random,
+  size: number,
+  shortest: number,
+  cut: (word: string) => string,
+): Typo[] {
+  const wordsIn = (name: string): string[] => longWordsOf(name).filter(({ length }) => length >= shortest);
   const mistype = (word: string): string => {
     const at = random.integer(0, word.length);
     const [before, here, after] = [word.slice(0, at), word.charAt(at), word.slice(at + 1)];
@@ -74,10 +92,10 @@ export function drawTypos(products: readonly Product[], random: Random, size: nu
     return typo === word ? mistype(word) : typo;
   };
   const make = (name: string): { q: string; word: string } => {
-    const word = random.pick(longWordsOf(name));
-    return { q: mistype(word), word };
+    const word = random.pick(wordsIn(name));
+    return { q: mistype(cut(word)), word };
   };
-  return draw(products, random, size, (name) => longWordsOf(name).length > 0, make);
+  return draw(products, random, size, (name) => wordsIn(name).length > 0, make);
 }
 
 export function longWordsOf(name: string): string[] {

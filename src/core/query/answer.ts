@@ -96,7 +96,7 @@ export interface Reasons {
   readonly accessory: number;
   /** Whether the query's last word ends that field's text, or a clause of it. */
   readonly endsName: boolean;
-  /** Neighbours in the query that are neighbours in a text too. */
+  /** Neighbours in the query that are neighbours in a text too, and one more if its small words stand there as well. */
   readonly sideBySide: number;
   /** Words that stand with the punctuation that was typed, whatever the spaces. */
   readonly punctuation: number;

@@ -10,7 +10,7 @@ indexes:
     source: rows
     require: [shop]
     fields:
-      name: { type: text, from: [name, family, given], carry: [category] }
+      name: { type: text, from: [name, family, given] }
       description: { type: text, substrings: false }
       shop: keyword
       category: keyword
@@ -135,15 +135,15 @@ test.for([
   ["bakery", "パンツ", ["ショートパンツ"]],
   ["bakery", "ブレッド", ["ブレッド ナイフ ツール", "バター パン"]],
   ["bakery", "ショート -パン", ["ショートパンツ"]],
-  ["bakery", "ドラクエの攻略本", ["ドラゴンクエスト 攻略本", "ドラクエ"]],
+  ["bakery", "ドラクエの攻略本", ["ドラゴンクエスト 攻略本"]],
   ["bakery", "お茶", ["緑茶"]],
   ["bakery", "りんごの", ["青森 りんご"]],
   ["air", "air", ["Air Gear", "Airport", "Millionaire", "Fairy Tail"]],
-  ["air", "airgear", []],
+  ["air", "airgear", ["Air Gear"]],
   ["cpus", "ryzen -5", expect.arrayContaining(["AMD Ryzen 7 5800X", "AMD Ryzen 9 5950X", "AMD Ryzen 7 7700X"])],
   ["cpus", '"ryzen 5"', ["AMD Ryzen 5 7600", "AMD Ryzen 5 7600", "AMD Ryzen 5 5600X"]],
   ["cpus", "-ryzen", ["Memory 5"]],
-  ["home", "sofa", ["Leather sofa", "Couch cover", "Cushion"]],
+  ["home", "sofa", ["Leather sofa", "Cushion", "Couch cover"]],
   ["home", "tee", ["Plain T-Shirt"]],
   ["home", "knives", ["Chef's knife"]],
   ["home", "battery", ["Battery", "Lamp"]],
@@ -152,7 +152,7 @@ test.for([
   ["home", '"glow warm"', []],
   ["home", "chair", []],
   ["home", "boots -men", ["Women's boots"]],
-  ["home", "boots -women's boots-", ["Women's boots", "Men's boots"]],
+  ["home", "boots -women's boots-", ["Women's boots"]],
   ["home", "spider-man", ["Spider Man"]],
   ["home", "!!! ★", []],
 ])("in %s, %s finds %j", async ([shop, q, expected]) => {
@@ -171,9 +171,7 @@ test.for([
 test.for([1, 2, 20])("Ryzen 5 comes before 7 and 9, and each hit once, with limit=%i", async (limit) => {
   const pages = await stack.pages("rows", "search", { "shop.eq": "cpus", q: "ryzen 5" }, () => limit);
   expect(namesOf(pages.flatMap(({ items }) => items)).map((name) => name.slice(0, 11))).toEqual(
-    [5, 5, 5]
-      .map((n) => `AMD Ryzen ${n}`)
-      .concat(expect.stringMatching(/[79]$/), expect.stringMatching(/[79]$/), expect.anything(), expect.anything()),
+    [5, 5, 5].map((n) => `AMD Ryzen ${n}`).concat(expect.stringMatching(/[79]$/), expect.stringMatching(/[79]$/)),
   );
   expect(await names("cpus", { q: "ryzen -5" })).toHaveLength(3);
 });
@@ -184,7 +182,8 @@ test.for([
   ["refridgerater", "refrigerator"],
   ["rmchair", "armchair"],
   ["inncluded", "included"],
-  ["lmap", undefined],
+  ["lmap", "lamp"],
+  ["lmp", undefined],
   ["cushi0n", undefined],
   ["kushoin", undefined],
 ])("%s is corrected to %s", async ([q, word]) => {
@@ -197,20 +196,26 @@ test("a correction is shown in the kana that was typed", async () => {
   expect((await ask("titles", { q: "バイオリソ" })).corrected).toEqual({ バイオリソ: "バイオリン" });
 });
 
-test("items that lack a word follow, and the answer says which", async () => {
+test("items that lack a word are related, and a word is dropped only if no item has them all", async () => {
   expect(await ask("home", { q: "leather sofa zzz", total: true })).toMatchObject({
-    items: [{ name: "Leather sofa" }, { name: "Couch cover" }, { name: "Cushion" }],
-    dropped: ["zzz", "leather"],
-    total: { count: 3, exact: true },
+    items: [{ name: "Leather sofa" }],
+    related: [{ name: "Cushion" }, { name: "Couch cover" }],
+    dropped: ["zzz"],
+    total: { count: 1, exact: true },
   });
-  expect(await names("home", { q: "leather sofa", match: "all" })).toEqual(["Leather sofa"]);
-  expect(await names("home", { q: "leather sofa", sort: "price" })).toEqual(["Leather sofa", "Cushion", "Couch cover"]);
+  const strict = await ask("home", { q: "leather sofa", match: "all" });
+  expect([namesOf(strict.items), strict.related]).toEqual([["Leather sofa"], undefined]);
+  expect(await names("home", { q: "sofa", sort: "price" })).toEqual(["Cushion", "Couch cover", "Leather sofa"]);
+  expect(namesOf((await ask("home", { q: "leather sofa", "price.gt": 20 })).related)).toEqual(["Couch cover"]);
+  expect(namesOf((await ask("home", { q: '"boots" women' })).related)).toEqual(["Men's boots"]);
+  const hidden = await ask("home", { q: "lether zzz", "category.eq": "cloth" });
+  expect([hidden.items, hidden.corrected, hidden.dropped]).toEqual([[], undefined, undefined]);
   expect(await names("home", { q: "sofa", in: "description" })).toEqual(["Cushion"]);
   expect((await ask("home", { q: "chef knife" })).dropped).toBeUndefined();
 });
 
 test("a facet ignores its own conditions, and choosing a value gives its count", async () => {
-  const query = { q: "leather sofa", facets: ["category", "price:0,20,100", "at"], total: true };
+  const query = { q: "sofa", facets: ["category", "price:0,20,100", "at"], total: true };
   expect(await ask("home", { ...query, "category.eq": "cloth" })).toMatchObject({
     total: { count: 2, exact: true },
     facets: {
@@ -233,7 +238,7 @@ test("a facet ignores its own conditions, and choosing a value gives its count",
 test("suggestions are distinct values in which a word starts so", async () => {
   const suggested = async (shop, query) => (await ask(shop, query, "suggest")).suggestions;
   expect((await suggested("cpus", { q: "ryz" })).filter((name) => name === "AMD Ryzen 5 7600")).toHaveLength(1);
-  expect(await suggested("cpus", { q: "ry", limit: 2 })).toEqual(["AMD Ryzen 5 7600", "AMD Ryzen 5 5600X"]);
+  expect(await suggested("cpus", { q: "ry", limit: 2 })).toEqual(["AMD Ryzen 7 5800X", "AMD Ryzen 7 7700X"]);
   expect(await suggested("cpus", { q: "amd ry 9" })).toEqual(["AMD Ryzen 9 5950X"]);
   expect(await suggested("cpus", { q: "ry", "sales.gt": 0, limit: 1 })).toEqual(["AMD Ryzen 7 5800X"]);
   expect(await suggested("air", { q: "ai" })).toEqual(["Airport", "Air Gear"]);
@@ -283,7 +288,7 @@ test("explain gives each hit's reasons", async () => {
     [1, 2],
     [1, 2],
   ]);
-  expect(plan).toMatchObject({ answeredBy: "rank", order: "relevance" });
+  expect(plan).toMatchObject({ answeredBy: "segments", order: "relevance" });
 });
 
 test.for([
@@ -334,7 +339,7 @@ describe("a change of configuration", () => {
     const own = await testStack(withOptions({}));
     await own.put("rows", { id: "1", name: "sofa", sales: 1 }, { id: "2", name: "big sofa", sales: 2 });
     await own.drain();
-    const defaults = { type: "text", substrings: true, carry: [], ignoreCase: false };
+    const defaults = { type: "text", substrings: true, ignoreCase: false };
     await own.deploy(withOptions({ rankBy: "-sales", synonyms: [["sofa", "couch"]] }, defaults));
     expect((await own.get("/indexes")).body.indexes[0].state).toBe("ready");
     expect((await own.search("rows", "q=couch")).map(({ id }) => id)).toEqual(["1", "2"]);
@@ -364,12 +369,12 @@ describe("a change of configuration", () => {
     };
     const unitsOf = async (query) => (await get(query)).cost.readUnits;
 
-    expect([await unitsOf("sales.gt=0"), await unitsOf("sales.gt=0")]).toEqual([3, 2]);
-    expect(await unitsOf("sales.gt=0&consistent=true")).toBe(5);
+    expect([await unitsOf("sales.gt=0"), await unitsOf("sales.gt=0")]).toEqual([2.5, 1.5]);
+    expect(await unitsOf("sales.gt=0&consistent=true")).toBe(3);
     expect((await get("price.gt=0")).error.code).toBe("index.building");
     await own.build();
-    expect([await unitsOf("price.gt=0"), await unitsOf("price.gt=0")]).toEqual([3, 2]);
+    expect([await unitsOf("price.gt=0"), await unitsOf("price.gt=0")]).toEqual([2.5, 1.5]);
     now += own.runtime.timing.catalogCache;
-    expect(await unitsOf("price.gt=0")).toBe(3);
+    expect(await unitsOf("price.gt=0")).toBe(2.5);
   });
 });

@@ -1,7 +1,7 @@
 // What `q` finds, written plainly and with no code from the product. It knows only lower-case English whose plurals
-// end in s, digits, spaces and hyphens.
+// end in s, one verb, the small word "for", digits, spaces and hyphens.
 
-const ENOUGH = 10;
+const OTHER_FORM = { bake: "baking", baking: "bake" };
 const kindOf = (character = " ") => (/[a-z]/.test(character) ? "letter" : /\d/.test(character) ? "digit" : "separator");
 const lettersOf = (text) => text.replace(/[ -]/g, "");
 
@@ -25,7 +25,11 @@ function gradeIn(text, { word, whole, phrase }, field) {
       // A space between two letters must be where the query has a separator.
       const gaps = (each, gap) => [...each.matchAll(gap)].map(({ index }) => lettersOf(each.slice(0, index)).length);
       if (!gaps(part, /(?<=[a-z])-* [ -]*(?=[a-z])/g).every((at) => gaps(form, /[ -]/g).includes(at))) return [];
-      if ((!starts && (whole || field.substrings === false)) || (!ends && (whole || form !== word))) return [];
+      if (
+        (!starts && (whole || /^[a-z]{1,2}$/.test(word) || field.substrings === false)) ||
+        (!ends && (whole || form !== word))
+      )
+        return [];
       return starts ? Number(!ends) : 2;
     }),
   );
@@ -43,49 +47,67 @@ function isOneEdit(a, b) {
   );
 }
 
+/** Every choice of some of the items, in their order. */
+function subsetsOf([first, ...rest]) {
+  return first ? subsetsOf(rest).flatMap((others) => [others, [first, ...others]]) : [[]];
+}
+
 /** `fields` are the searched text fields in their order, and `rows` all of the tenant's. */
 export function searchModel(fields, rows, { words: typed, phrase, excluded, matchAll }) {
-  // No search has the word q, with which long texts are filled.
-  const textsOf = (row, name) => [row[name] ?? []].flat().map((text) => text.replace(/( q)+$/, ""));
-  const best = (row, term) =>
+  const textsOf = (row, name) => [row[name] ?? []].flat();
+  const direct = (row, term) =>
     fields
       .map(([name, field], place) => [Math.min(...textsOf(row, name).map((text) => gradeIn(text, term, field))), place])
       .filter(([grade]) => grade < 3)
       .sort(([a], [b]) => a - b)[0];
+  /** Whether the row has only another form of the word, its grade and its field; or undefined. */
+  const best = (row, word) => {
+    const found = direct(row, { word });
+    const other = OTHER_FORM[word] && direct(row, { word: OTHER_FORM[word], whole: true, phrase: true });
+    return found ? [0, ...found] : other && [1, ...other];
+  };
   const phrases = phrase ? [{ word: phrase, whole: true, phrase: true }] : [];
   const allowed = rows.filter(
-    (row) => phrases.every((term) => best(row, term)) && !(excluded && best(row, { word: excluded, whole: true })),
+    (row) => phrases.every((term) => direct(row, term)) && !(excluded && direct(row, { word: excluded, whole: true })),
   );
+  const having = (words) => allowed.filter((row) => words.every((word) => best(row, word)));
 
-  let words = typed;
-  const found = (row) => words.flatMap((word) => [best(row, { word })].filter(Boolean));
-  const withAtLeast = (count) =>
-    words.length + phrases.length > 0 ? allowed.filter((row) => found(row).length >= count) : [];
-  const corrected = {};
-  if (!matchAll && withAtLeast(words.length).length === 0) {
-    const vocabulary = rows.flatMap((row) => [
-      ...new Set(fields.flatMap(([name]) => textsOf(row, name)).flatMap((text) => text.match(/[a-z]+/g) ?? [])),
-    ]);
-    words = [
-      ...new Set(
-        typed.flatMap((word) => {
-          if (rows.some((row) => best(row, { word }))) return word;
-          const near = /^[a-z]{5,}$/.test(word) ? vocabulary.find((each) => isOneEdit(word, each)) : undefined;
-          if (near) corrected[word] = near;
-          return near ?? [];
-        }),
-      ),
-    ];
-  }
-  let least = words.length;
-  while (!matchAll && withAtLeast(least).length < ENOUGH && least > 1 - phrases.length) least--;
+  const asked = matchAll || typed.length === 1 ? typed : typed.filter((word) => word !== "for");
+  const vocabulary = rows.flatMap((row) =>
+    fields
+      .flatMap(([name]) => textsOf(row, name))
+      .join(" ")
+      .split(/[^a-z]/),
+  );
+  const isStrict = matchAll || having(asked).length > 0;
+  const meant = (word) => {
+    if (isStrict || !/^[a-z]{4,}$/.test(word) || rows.some((row) => best(row, word))) return word;
+    return vocabulary.find((each) => isOneEdit(word, each)) ?? word;
+  };
 
-  const sum = (row, part) =>
-    [...found(row), ...phrases.map((term) => best(row, term))].reduce((total, each) => total + each[part], 0);
+  // As many words as can stay do. Of as many, sizes and what follows "for" go first, and then the earlier words.
+  const isDetail = (word) => /^(\d+|[a-z]{1,2})$/.test(word) || typed.slice(1, typed.indexOf(word)).includes("for");
+  const worth = (word) => 2 ** (asked.indexOf(word) + (isDetail(word) ? 0 : 4));
+  const worthOf = (words) => words.reduce((sum, word) => sum + 1000 + worth(word), 0);
+  const [kept = asked] = subsetsOf(asked)
+    .filter((words) => !matchAll && words.length + phrases.length > 0 && having(words.map(meant)).length > 0)
+    .sort((a, b) => worthOf(b) - worthOf(a));
+
+  const words = [...new Set(kept.map(meant))];
+  const dropped = asked.filter((word) => !kept.includes(word));
+  const hits = new Set(having(words));
+  const wordCount = (row) => [...words, ...dropped].filter((word) => best(row, word)).length;
+  const matchesOf = (row) => [
+    ...words.map((word) => best(row, word)),
+    ...phrases.map((term) => [0, ...direct(row, term)]),
+  ];
   return {
-    hits: new Set(withAtLeast(least)),
-    corrected,
+    hits,
+    near: new Set(allowed.filter((row) => !hits.has(row) && wordCount(row) + phrases.length > 0)),
+    corrected: Object.fromEntries(kept.filter((word) => meant(word) !== word).map((word) => [word, meant(word)])),
+    dropped,
+    wordCount,
     /** The first rules of relevance. Lower comes first. */
-    rank: (row) => [-found(row).length, sum(row, 0), sum(row, 1)],
+    rank: (row) => [0, 1, 2].map((part) => matchesOf(row).reduce((sum, each) => sum + each[part], 0)),
   };
 }

@@ -145,10 +145,11 @@ function compileText(index: IndexConfig, text: TextQuery | undefined, kind: Quer
   if (text.q.length > LIMITS.searchCharacters) refuse(`q is over ${LIMITS.searchCharacters} characters.`);
 
   const wording = { synonyms: index.synonyms ?? NO_SYNONYMS, japanese: index.language !== undefined };
-  const isTyping = /[^\s"“”＂]$/.test(text.q);
+  const typed = parseTyped(text.q);
+  const isTyping = /[^\s"“”＂]$/.test(text.q) && text.q.endsWith(typed.plain.at(-1) ?? " ");
   // The "to" that ends what is being completed may be the start of Toshiba.
   const keepsSmall = text.matchAll ? "all" : kind === "suggest" ? "last" : "none";
-  const words = wordsOf(parseTyped(text.q), wording, { isTyping, keepsSmall });
+  const words = wordsOf(typed, wording, { isTyping, keepsSmall });
   if (words.words.length + words.phrases.length + words.excluded.length > LIMITS.searchWords)
     refuse(`q takes at most ${LIMITS.searchWords} words.`);
   return { fields, chosen, words, wording, isTyping, matchAll: text.matchAll, wordStartsOnly: kind === "suggest" };

@@ -5,13 +5,15 @@ import { kanaOfRomaji } from "../text/japanese.ts";
 import type { Word } from "../text/query-words.ts";
 import { loanwordsIn, soundAlikesIn } from "../text/sounds.ts";
 import { spellingOf } from "../text/spelling.ts";
-import { editsAllowed, hasWord, type Neighbour, neighboursIn, SHORTEST_UNFINISHED } from "../text/typos.ts";
+import { editsAllowed, hasWord, likelihoodOf, type Neighbour, neighboursIn, wordsStarting } from "../text/typos.ts";
 import type { DocSet } from "./snapshot.ts";
 import type { WordFinder } from "./word-finder.ts";
 
 /** No word that the index lists is longer, and neither are two of them run together. */
 const LONGEST_CORRECTED = 48;
 const SHORTEST_HALF = 2;
+/** The share of the items with a start that must have one word, for the start to be completed to it. */
+const MOST = 2 / 3;
 /** What comparing a word with one of the index takes, in the budget's measure. */
 const COMPARISON_WORK = 20;
 
@@ -21,7 +23,7 @@ export interface Correction {
   readonly fits: boolean;
 }
 
-type Candidate = Neighbour & { readonly word: Word };
+type Candidate = Neighbour & { readonly word: Word; readonly likelihood: number };
 
 /**
  * Finds what a typo was meant to be among the words that the segments list. Those lists still have the words of deleted
@@ -36,8 +38,8 @@ export class Corrector {
   }
 
   /**
-   * The fewest edits away, then one that goes with the other words, then the commonest. `company` holds the documents
-   * that have those others.
+   * The fewest edits away, then one that goes with the other words, then the likeliest: a common word and a common slip.
+   * `company` holds the documents that have those others.
    */
   async correctionOf(name: string, isUnfinished: boolean, company: DocSet): Promise<Correction | undefined> {
     const key = `${name} ${isUnfinished}`;
@@ -57,21 +59,19 @@ export class Corrector {
     const most = editsAllowed(typed);
     const isKana = /^[ぁ-ゖー]{3,}$/.test(typed);
     if (typed.length > LONGEST_CORRECTED || (most === 0 && !isKana)) return [];
-    const wanted = snapshot.segments.flatMap((segment) => text.fields.map((field) => segment.words(field)));
-    await snapshot.loader.load();
-    const lists = wanted.map((later) => later());
+    const lists = await this.#lists();
     snapshot.budget.work(COMPARISON_WORK * Math.max(1, most) * lists.reduce((sum, list) => sum + list.length, 0));
 
-    const starts = isUnfinished && typed.length >= SHORTEST_UNFINISHED;
     const spoken = isKana ? [typed] : text.wording.japanese ? kanaOfRomaji(typed) : [];
     const all = [
-      ...lists.flatMap((list) => neighboursIn(list, typed, most, starts)).filter(({ edits }) => edits > 0),
+      ...lists.flatMap((list) => neighboursIn(list, typed, most, isUnfinished)).filter(({ edits }) => edits > 0),
       ...halvesOf(typed, lists, isUnfinished),
       ...spoken.flatMap((kana) => lists.flatMap((list) => soundAlikesIn(list, kana, { anyVoicing: isKana }))),
       ...(isKana && text.wording.japanese ? lists.flatMap((list) => loanwordsIn(list, typed)) : []),
     ];
     return [...new Map(all.map((each) => [`${each.text} ${each.whole}`, each])).values()].map((each) => ({
       ...each,
+      likelihood: likelihoodOf(typed, each),
       word: { name: each.text, spellings: [spellingOf(each.text, { starts: true, ends: each.whole })] },
     }));
   }
@@ -89,12 +89,31 @@ export class Corrector {
     counted.sort(
       (a, b) =>
         Number(b.fits) - Number(a.fits) ||
-        Number(b.whole) - Number(a.whole) ||
-        b.count - a.count ||
+        b.count * b.likelihood - a.count * a.likelihood ||
         b.text.length - a.text.length ||
         compareBytes(a.text, b.text),
     );
-    return counted[0];
+    const [best] = counted;
+    if (!best || best.whole) return best;
+    return { fits: best.fits, text: await this.#completed(best, best.fits ? company : finder.visible()) };
+  }
+
+  /** The word that most of the items with this start have: thermometer for thermom. Else the start itself. */
+  async #completed(start: Candidate, among: DocSet): Promise<string> {
+    const finder = this.#finder;
+    const names = new Set((await this.#lists()).flatMap((list) => wordsStarting(list, start.text)));
+    const words = [...names].map((name) => ({ name, spellings: [spellingOf(name, { starts: true, ends: true })] }));
+    await finder.load(words);
+    const most = MOST * finder.countAmong(start.word, among);
+    const usual = words.filter((word) => finder.countAmong(word, among) > most).map(({ name }) => name);
+    return usual.sort((a, b) => a.length - b.length || compareBytes(a, b))[0] ?? start.text;
+  }
+
+  async #lists(): Promise<string[][]> {
+    const { snapshot, text } = this.#finder;
+    const wanted = snapshot.segments.flatMap((segment) => text.fields.map((field) => segment.words(field)));
+    await snapshot.loader.load();
+    return wanted.map((later) => later());
   }
 }
 

@@ -1,9 +1,8 @@
-import { hasUnspaced } from "../../values/words.ts";
 import type { TextSearch } from "../compile/compiled.ts";
 import type { Interpretation, WordChoice } from "../cursor.ts";
 import { LIMITS } from "../limits.ts";
 import { plainWord, type Word, withSynonyms } from "../text/query-words.ts";
-import { partsOf } from "../text/split.ts";
+import { maySplit, partsOf } from "../text/split.ts";
 import { Corrector } from "./correct.ts";
 import { sizeOf } from "./doc-sets.ts";
 import { wordsToKeep } from "./drop.ts";
@@ -98,14 +97,14 @@ export class Interpreter {
 
   /** Intl.Segmenter is asked first. It does not know every word, so if its parts find nothing, the index is asked. */
   async #split(typed: readonly WordChoice[]): Promise<readonly WordChoice[]> {
-    if (!typed.some(({ name }) => hasUnspaced(name))) return typed;
+    if (!typed.some(({ name }) => maySplit(name))) return typed;
     // Hits by a reading or a synonym do not count, or they would take away those that splitting finds.
     if (sizeOf(this.#finder.havingDirectly(await this.#load(typed))) >= ENOUGH_HITS) return typed;
     const split: WordChoice[] = [];
     for (const choice of typed) {
       const choicesOf = (parts: readonly string[]): WordChoice[] => parts.map((name) => ({ name, whole: choice.name }));
-      let parts = hasUnspaced(choice.name) ? choicesOf(partsOf(choice.name)) : [];
-      if (hasUnspaced(choice.name) && !(await this.#hasHits(parts.length > 0 ? parts : [choice]))) {
+      let parts = maySplit(choice.name) ? choicesOf(partsOf(choice.name)) : [];
+      if (maySplit(choice.name) && !(await this.#hasHits(parts.length > 0 ? parts : [choice]))) {
         const held = await this.#splitter.partsOf(choice.name);
         if (held.length > 0) parts = choicesOf(held);
       }

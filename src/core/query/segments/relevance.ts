@@ -123,7 +123,7 @@ export class Relevance {
   }
 
   sideBySide(doc: number): number {
-    if (this.#verbatim?.first(doc)) return this.#words.length - 1;
+    if (this.#verbatim?.first(doc)) return this.#words.length;
     let pairs = 0;
     for (let place = 1; place < this.#words.length; place++) {
       const [left, right] = [this.#found(place - 1), this.#found(place)];
@@ -155,7 +155,8 @@ export class Relevance {
   /** Whether a text is the query itself, once both are folded. */
   sameText(doc: number): number {
     const { length } = this.#words;
-    return Number(this.wholeText(doc) === 1 && this.sideBySide(doc) === length - 1 && this.asTyped(doc) === length);
+    const pairs = this.#verbatim ? length : length - 1;
+    return Number(this.wholeText(doc) === 1 && this.sideBySide(doc) === pairs && this.asTyped(doc) === length);
   }
 
   occurrences(doc: number): number {

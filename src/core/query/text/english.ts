@@ -6,7 +6,8 @@ const PREPOSITIONS = new Set(["at", "by", "for", "from", "in", "of", "on", "to",
 const SMALL_WORDS = new Set([...PREPOSITIONS, "an", "and", "or", "the"]);
 /** The stemmer takes these for verbs. */
 const NOUNS_IN_ING = /^(?:earring|evening|herring|inning|outing)s?$/;
-const SHORTEST_VERB = 3;
+/** Three letters are as often a code or the rest of a typo, unless they look like use, dry or run. */
+const VERB = /^(?:.{4,}|..[ey]|[^aeiou][aeiou][^aeiou])$/;
 
 export function isPreposition(name: string): boolean {
   return PREPOSITIONS.has(name);
@@ -24,13 +25,17 @@ export function isSmallWord(name: string, before: string | undefined): boolean {
 export function wordFormsOf(folded: string): Spelling[] {
   if (!/^[a-z]{3,}$/.test(folded) || NOUNS_IN_ING.test(folded)) return [];
   const stem = stemmer(folded);
-  const isForm = (form: string): boolean => form.length >= SHORTEST_VERB && stemmer(form) === stem;
+  const isForm = (form: string): boolean => VERB.test(form) && stemmer(form) === stem;
   const root = folded.replace(/(?:ing|ed|e|es|s)$/, "");
   const isInflected = /(?:ing|ed)$/.test(folded) && stem !== folded;
   // The stem has lost a doubled consonant, as of running, and kept the e of baking.
   const plain = root.endsWith("i") ? `${root.slice(0, -1)}y` : /(.)\1$/.test(root) || stem === `${root}e` ? stem : root;
-  const forms = [`${root}ing`, `${root}ed`, ...(isInflected ? [plain, `${plain}s`, `${plain}e`, `${plain}es`] : [])];
+  const doubled = /^[^aeiou]*[aeiou][bdgmnpt]$/.test(root) ? [root + root.slice(-1)] : [];
+  const forms = [
+    ...[root, ...doubled].flatMap((each) => [`${each}ing`, `${each}ed`]),
+    ...(isInflected ? [plain, `${plain}s`, `${plain}e`, `${plain}es`] : []),
+  ];
   return [...new Set(forms)]
     .filter((form) => isForm(form) && !form.startsWith(folded))
-    .map((form) => spellingOf(form, { kind: "indirect", starts: true, ends: true }));
+    .map((form) => spellingOf(form, { kind: "indirect", starts: true, ends: true, literal: true }));
 }

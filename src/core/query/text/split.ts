@@ -1,10 +1,15 @@
-import { lettersOf, splitWords } from "../../values/words.ts";
+import { hasUnspaced, lettersOf, splitWords } from "../../values/words.ts";
 import { wordSpans } from "./synonyms.ts";
 
 const PARTICLES = "のをにはがとで";
 /** Intl.Segmenter cuts ガンダム into ガン and ダム. Pieces of kana this short are seldom words. */
 const SHORT_KANA = 2;
 const KANA = [/^[ァ-ヺー]+$/, /^[ぁ-ゖー]+$/];
+
+/** Not ほk, as an IME shows it in mid-word: nothing would be left but the k. */
+export function maySplit(name: string): boolean {
+  return hasUnspaced(name) && !/^[ぁ-ゖ][a-z]{1,3}$/.test(name);
+}
 
 export function isParticle(name: string): boolean {
   return name.length === 1 && PARTICLES.includes(name);

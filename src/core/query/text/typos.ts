@@ -8,8 +8,21 @@ export interface Neighbour {
   readonly whole: boolean;
 }
 
-/** The start of a shorter word is one edit from far too much. */
-export const SHORTEST_UNFINISHED = 5;
+/** A shorter start of a word is one edit from far too much. */
+const SHORTEST_UNFINISHED = 5;
+/** A letter can be left out in one way, but replaced or added in as many ways as there are keys near it. */
+const ODDS_OF_SLIP = 15;
+const ODDS_OF_WHOLE_WORD = 4;
+
+/** How likely these letters are to be typed for a neighbour, compared with others as many edits away. */
+export function likelihoodOf(typed: string, { text, whole }: Neighbour): number {
+  const sorted = (letters: string): string => [...letters].sort().join("");
+  const isLostOrSwapped = text.length > typed.length || sorted(text) === sorted(typed);
+  const isDoubled = [...typed.matchAll(/(.)(?=\1)/g)].some(
+    ({ index }) => typed.slice(0, index) + typed.slice(index + 1) === text,
+  );
+  return (isLostOrSwapped || isDoubled ? ODDS_OF_SLIP : 1) * (whole ? ODDS_OF_WHOLE_WORD : 1);
+}
 
 /** How many edits may turn these letters into the word that was meant. A wrong model number is worse than none, and a kanji is a word by itself. */
 export function editsAllowed(letters: string): number {
@@ -37,7 +50,8 @@ export function neighboursIn(sorted: readonly string[], typed: string, most: num
       const row = nextRow(rows, typed, word, ++depth);
       rows.push(row);
       const edits = row[typed.length] as number;
-      if (starts && edits <= most) found.push({ text: word.slice(0, depth), edits, whole: false });
+      if (starts && edits <= most && Math.max(depth, typed.length) >= SHORTEST_UNFINISHED)
+        found.push({ text: word.slice(0, depth), edits, whole: false });
       hopeless = Math.min(...row) > most;
     }
     const edits = rows[word.length]?.[typed.length] ?? most + 1;
@@ -59,6 +73,14 @@ function nextRow(rows: readonly (readonly number[])[], typed: string, word: stri
     row.push(Math.min(replaced, swapped, (above[at] as number) + 1, (row[at - 1] as number) + 1));
   }
   return row;
+}
+
+/** The words of a sorted list that begin with these letters. */
+export function wordsStarting(sorted: readonly string[], text: string): readonly string[] {
+  const [from, to] = [text, `${text}\uffff`].map((edge) =>
+    bisect(sorted.length, (at) => (sorted[at] as string) >= edge),
+  );
+  return sorted.slice(from, to);
 }
 
 /** Whether a sorted list has this word or, unless it must be `whole`, one that begins with it. */
