@@ -99,7 +99,11 @@ export function termsOfToken({ letters, gaps }: Letters, substrings: boolean): T
   return terms;
 }
 
-/** What a typo may be corrected to: the words of a token in letters or kana, alone and run together. */
+/**
+ * What a typo may be corrected to: the words of a token in letters or kana, alone and run together. Of a word that goes
+ * on too long, or in kanji, it lists the start. An item then lists every correction that can find it, so no correction
+ * depends on an item that the caller may not see.
+ */
 export function wordsOfToken({ letters, gaps }: Letters): string[] {
   const isSpaced = kindOf(letters[0] ?? " ") === "letter";
   const longest = isSpaced ? LONGEST_WORD.letter : LONGEST_WORD.kana;
@@ -115,6 +119,7 @@ export function wordsOfToken({ letters, gaps }: Letters): string[] {
       if (to - from > 1) words.push(word);
       if (isSpaced && ++parts === MOST_RUN_TOGETHER) break;
     }
+    if (word.length > 1 && words.at(-1) !== word) words.push(word);
   }
   return words;
 }
