@@ -19,6 +19,20 @@ function actionsOn(id, table) {
     .flatMap(({ Action }) => Action);
 }
 
+test("logSearches saves two queries of the API's log", () => {
+  expect(ofType(shop, "AWS::Logs::QueryDefinition")).toEqual([]);
+  const indexes = { names: { source: "orders", logSearches: true, fields: { name: "text" } } };
+  const common = { LogGroupNames: [{ Ref: "QueryLogGroup" }] };
+  expect(ofType(render(stackOf({ ...SHOP, indexes })), "AWS::Logs::QueryDefinition")).toMatchObject([
+    {
+      ...common,
+      Name: "shop-prod/Commonest searches",
+      QueryString: expect.stringMatching(/^filter message = "Searched"\n/),
+    },
+    { ...common, Name: "shop-prod/Searches that found nothing", QueryString: expect.stringContaining("and total = 0") },
+  ]);
+});
+
 describe("tables", () => {
   test("follow from the shipped sakuin.yml", () => {
     const template = render({ config: loadConfig("sakuin.yml"), stage: "prod" });

@@ -126,6 +126,29 @@ test("a number field holds a number, also where the source has a string", async 
   expect(facets).toEqual({ price: { min: 150, max: 150, values: { 0: 1, 200: 0 }, exact: true } });
 });
 
+test("OR, readers, stats and fields reach the client", async () => {
+  const fields = { readers: { type: "keyword", many: true }, size: "number", OR: "keyword" };
+  const stack = await testStack({
+    sources: { notes: { partitionKey: "id" } },
+    indexes: { notes: { source: "notes", visibleTo: "readers", fields } },
+  });
+  const sizes = [0.1, 0.2, 5, 10n ** 20n + 1n];
+  await stack.put("notes", ...sizes.map((size, n) => ({ id: `${n}`, size, readers: [`u${n % 3}`], OR: `${n}` })));
+  await stack.drain();
+  const client = clientOf(stack);
+  const readers = { eq: ["u0", "u1"] };
+  const where = { readers, NOT: { OR: [{ size: { gt: 5 } }, { size: { lt: 0 } }] } };
+  const { items, stats } = await client.search("notes", { where, sort: "size", stats: "size", fields: "id" });
+  expect(items).toEqual([{ id: "0" }, { id: "1" }]);
+  expect(stats).toEqual({ size: { count: 2, min: 0.1, max: 0.2, sum: 0.3, avg: 0.15, exact: true } });
+  const all = await client.search("notes", { where: { readers }, stats: ["size"] });
+  expect(`${all.stats.size.sum}`).toBe("100000000000000000001.3");
+  // A field may have the name of an operator.
+  expect((await client.count("notes", { where: { readers, OR: { eq: "1" } } })).count).toBe(1);
+  expect(await client.item("notes", { id: "1", readers: readers.eq })).toMatchObject({ size: 0.2 });
+  expect(await client.item("notes", { id: "2", readers: readers.eq })).toBeUndefined();
+});
+
 test("a client goes by what is deployed, however old its own configuration is", async () => {
   const withIndex = (options) => ({
     sources: { notes: { partitionKey: "id" } },
@@ -198,6 +221,10 @@ test("the compiler checks index names, fields, conditions and results", async ()
     'client.search("notes", { where: { tenant }, facets: ["tenant"] })',
     'client.refresh("notes", { tenant: "a" })',
     'client.item("notes", { id: 1 })',
+    'client.search("notes", { where: { tenant, OR: [{ tenant }] } })',
+    'client.search("notes", { where: { tenant, NOT: { AND: [{ size: { contains: "1" } }] } } })',
+    'client.search("notes", { where: { tenant }, stats: "tags" })',
+    'client.search("notes", { where: { tenant }, fields: "password" })',
     "page.items[0]?.password",
   ];
   const program = `
@@ -210,6 +237,9 @@ test("the compiler checks index names, fields, conditions and results", async ()
     export const city: string | null | undefined = page.items[0]?.profile?.city;
     export const twice: number = 2 * (page.items[0]?.size ?? 0);
     await client.search("notes", { where: { tenant }, q: "x", sort: ["size", "-at"], facets: ["tags", "size:0,10"] });
+    const either = { tenant, OR: [{ size: { lt: 1 } }, { NOT: { tags: { eq: "x" } } }] };
+    const { stats } = await client.search("notes", { where: either, stats: "size", fields: ["profile.city"], facets: "at:week" });
+    export const sum: number | undefined = stats?.size?.sum;
     ${mistakes.map((line) => `// @ts-expect-error\n${line};`).join("\n")}`;
   await project(await testStack(CONFIG), program);
 });

@@ -44,6 +44,18 @@ const ROWS = {
     { user_id: "u2", task_id: "t4", status: "open", due_date: "2024-05-01" },
   ],
   documents: ["t1", "t2"].map((tenant_id) => ({ document_id: `of ${tenant_id}`, tenant_id, title: "Plan" })),
+  tickets: [
+    { ticket_id: "t1", tenant_id: "acme", title: "Refund", readers: ["user:u1"], created_by: "u1" },
+    { ticket_id: "t2", tenant_id: "acme", title: "Late refund", readers: ["group:support"], assignee: "u1" },
+    { ticket_id: "t3", tenant_id: "acme", title: "Second refund", readers: ["group:support"], assignee: "u2" },
+    { ticket_id: "t4", tenant_id: "acme", title: "Refund", readers: ["group:legal"], created_by: "u1" },
+    { ticket_id: "t5", tenant_id: "other", title: "Refund", readers: ["group:support"] },
+  ],
+  crm: [
+    { PK: "c1", SK: "PROFILE", type: "company", name: "Acme" },
+    { PK: "c1", SK: "DEAL#1", type: "deal", subject: "Renewal for Acme", amount: 1200 },
+    { PK: "c1", SK: "AUDIT#1", type: "audit", subject: "Acme was renamed" },
+  ],
   app: [
     { PK: "shop", SK: "PRODUCT#1", name: "Mug" },
     { PK: "shop", SK: "PRODUCT#2", name: "Mug", status: "draft" },
@@ -51,6 +63,8 @@ const ROWS = {
     { PK: "c1", SK: "PROFILE", name: "Mug lover", address: { city: "Kyoto" } },
   ],
 };
+
+const CLAIMS = { sub: "u1", "custom:tenant_id": "acme", "cognito:groups": ["support"] };
 
 const hits = (attribute, ...values) => ({ items: values.map((value) => ({ [attribute]: value })) });
 const ANSWERS = {
@@ -67,6 +81,11 @@ const ANSWERS = {
   "Last login from a table of logins": [{ item: ROWS.logins[1] }],
   "A user's open tasks by due date": [hits("task_id", "t3", "t1")],
   "A tenant-scoped search": [hits("document_id", "of t1"), { error: { code: "query.invalid" } }],
+  "Private tickets": [hits("ticket_id", "t1", "t2", "t3"), hits("ticket_id", "t2", "t1")],
+  "One search over several entity types": [
+    { ...hits("SK", "PROFILE", "DEAL#1"), facets: { type: { values: { company: 1, deal: 1 } } } },
+    { ...hits("SK", "DEAL#1"), stats: { amount: { sum: 1200 } } },
+  ],
   "A single-table design": [hits("SK", "PRODUCT#1"), hits("PK", "c1")],
 };
 
@@ -91,7 +110,13 @@ test.for(recipes.filter((_, place) => !sections[place].includes("```ts")))(
     const stack = await testStack(yaml);
     for (const { name } of stack.stack.config.sources) await stack.put(name, ...ROWS[name]);
     await stack.drain();
-    const answers = await Promise.all(requests.map(async ([, path, query]) => (await stack.get(path, query)).body));
+    const answers = await Promise.all(
+      requests.map(
+        async ([, path, query]) =>
+          (await stack.get(path, query, path.startsWith("/me/") ? { routeKey: `GET ${path}`, claims: CLAIMS } : {}))
+            .body,
+      ),
+    );
     expect(answers).toMatchObject(ANSWERS[title]);
   },
 );

@@ -1,0 +1,233 @@
+import { describe, expect, test } from "vitest";
+import { parseConfig } from "../../../../src/core/definition/load.ts";
+import { configOf, memoryIndex, SEARCH_FIELDS, SORTED_FIELDS } from "./world.ts";
+
+const KINDS = [
+  ["a search index", SEARCH_FIELDS],
+  ["a sorted index", SORTED_FIELDS],
+];
+const ids = ({ body }) => body.items.map(({ id }) => id).sort();
+const refusal = ({ status, body }) => `${status} ${body.error?.message}`;
+
+async function indexOf(options, items = [], timeZone = undefined) {
+  const index = await memoryIndex(configOf(options, timeZone));
+  await index.write(items.map((item, n) => ({ id: `${n}`, ...item })));
+  return index;
+}
+
+describe.for(KINDS)("in %s", ([, fields]) => {
+  test("where reads a number digit for digit, and leaves out a blank condition", async () => {
+    const index = await indexOf({ fields }, [{ price: 12345678901234567891n }, { price: 12345678901234567892n }, {}]);
+    const find = async (where) => ids(await index.get("search", { where }));
+    expect(await find('{"price":{"gt":12345678901234567891}}')).toEqual(["1"]);
+    expect(await find('{"OR":[{"status":{"eq":""}},{"price":{"exists":false}}]}')).toEqual(["2"]);
+    expect(await find('{"NOT":{"status":{"eq":null}}}')).toEqual(["0", "1", "2"]);
+  });
+
+  test("a cursor is bound to its where", async () => {
+    const index = await indexOf({ fields }, [{ price: 1 }, { price: 2 }, { price: 3 }]);
+    const { cursor } = (await index.get("search", { where: '{"NOT":{"price":{"eq":1}}}', limit: 1 })).body;
+    const { body } = await index.get("search", { where: '{"NOT":{"price":{"eq":2}}}', cursor });
+    expect(body.error.code).toBe("query.cursor");
+  });
+
+  test("a sum is exact, beyond what a double or DynamoDB can hold", async () => {
+    const prices = ["0.1", "0.2", "9".repeat(38), "9".repeat(38), "-9007199254740993", "1e-30", "ask"];
+    const index = await indexOf(
+      { fields },
+      prices.map((price) => ({ price })),
+    );
+    const { text } = await index.get("search", "stats=price");
+    const whole = 2n * BigInt("9".repeat(38)) - 9007199254740993n;
+    expect(text).toContain(
+      `"count":6,"min":-9007199254740993,"max":${"9".repeat(38)},"sum":${whole}.3${"0".repeat(28)}1,`,
+    );
+  });
+
+  test.for([
+    // Midnight did not happen on the 4th.
+    [
+      "America/Sao_Paulo",
+      ["2018-11-04T02:59Z", "2018-11-04T03:00Z", "2018-11-05T02:00Z"],
+      ["2018-11-03", "2018-11-04", "2018-11-05"],
+    ],
+    // The 30th did not happen at all.
+    ["Pacific/Apia", ["2011-12-30T09:59Z", "2011-12-30T10:00Z"], ["2011-12-29", "2011-12-31"]],
+    // Midnight happened twice on the 3rd.
+    [
+      "America/Havana",
+      ["2024-11-03T03:59Z", "2024-11-03T04:00Z", "2024-11-04T05:00Z"],
+      ["2024-11-02", "2024-11-03", "2024-11-04"],
+    ],
+    ["UTC", ["1969-12-31T23:59:59.999999999Z", "1970-01-01T00:00Z"], ["1969-12-31", "1970-01-01"]],
+  ])("days in %s are counted in order, as eq finds them", async ([zone, times, days]) => {
+    const index = await indexOf(
+      { fields },
+      times.map((at) => ({ at })),
+      zone,
+    );
+    const { values } = (await index.get("search", "facets=at:day")).body.facets.at;
+    expect(Object.entries(values)).toEqual(days.map((day) => [day, 1]));
+    for (const [n, day] of days.entries()) expect(ids(await index.get("search", { "at.eq": day }))).toEqual([`${n}`]);
+  });
+
+  test("an item is found by any of its readers, and by nobody if it has none", async () => {
+    const index = await indexOf({ fields, visibleTo: "readers" }, [{ readers: ["u1", "sales"] }, {}]);
+    const status = async (query) => (await index.get("item", query)).status;
+    expect(await status("id=0&readers.eq=u2&readers.eq=sales")).toBe(200);
+    expect(await status("id=0&readers.eq=u2")).toBe(404);
+    expect(await status("id=1&readers.eq=u1")).toBe(404);
+    expect(await status("id=0")).toBe(400);
+    expect(await status("id=0&id=1&readers.eq=u1")).toBe(400);
+  });
+});
+
+test("a request that makes no sense, or passes a limit, is told why", async () => {
+  const fields = { ...SEARCH_FIELDS, shop: "keyword", place: "geo" };
+  const index = await indexOf({ fields, require: ["shop"], visibleTo: "readers" });
+  const nested = (levels) => `where=${'{"NOT":'.repeat(levels)}{"price":{"eq":1}}${"}".repeat(levels)}`;
+  const values = (count) => `where={"price":{"eq":[${[...Array(count).keys()]}]}}`;
+  const ask = async (query) => refusal(await index.get("search", `shop.eq=a&readers.eq=u1&${query}`));
+  for (const query of [nested(8), values(1000), 'where={"place":{"near":{"lat":1,"lng":2},"within":5}}'])
+    expect(await ask(query)).toMatch(/^200/);
+  for (const [query, reason] of [
+    [nested(9), "at most 8 levels"],
+    [values(1001), "at most 1000 values"],
+    [`where={"AND":[${Array(1001).fill("{}")}]}`, "at most 1000 values"],
+    [`where={"title":{"contains":"${[...Array(17).keys()].join(" ")}"}}`, "at most 16 words"],
+    ["where={OR", "must be JSON"],
+    ["where=[]", "must be an object"],
+    ['where={"OR":[]}', "nothing can match"],
+    ['where={"OR":{"price":{"eq":1}}}', "must be a list"],
+    ['where={"price":{"eq":[[1]]}}', "must be a string"],
+    ['where={"NOT":{"colour":{}}}', 'Unknown field "colour"'],
+    ['where={"NOT":{"shop":{"eq":"a"}}}', "shop decides which items"],
+    ['where={"OR":[{"readers":{"eq":"u2"}}]}', "readers decides which items"],
+    ['where={"place":{"near":"1,2"}}', "needs within"],
+    ["readers.orMissing=true", "no other condition on readers"],
+    ["readers.prefix=u", "no other condition on readers"],
+    [`readers.eq=${"x".repeat(480)}`, "less than 480 bytes"],
+    ["stats=status", "status is keyword"],
+    ["stats=at", "use facets=at"],
+    ["facets=price:day", "takes a date field"],
+    ["facets=at:values", "takes a number field"],
+    ["facets=at:day&facets=at:month", "in two ways"],
+    ["fields=password", 'no attribute "password"'],
+    ["fields=.", 'no attribute "."'],
+  ])
+    expect(await ask(query), query).toMatch(new RegExp(`^400 .*${reason}`));
+  for (const query of ["shop.eq=a", "shop.eq=a&readers.eq="])
+    expect(refusal(await index.get("search", query))).toMatch(/^400 .*one or more readers.eq/);
+});
+
+test("a facet of over 10,000 numbers is refused, and their stats are not", async () => {
+  const items = [...Array(11).keys()].map((n) => ({ sizes: [...Array(1000).keys()].map((size) => 1000 * n + size) }));
+  const index = await indexOf({ fields: SEARCH_FIELDS }, items);
+  expect(refusal(await index.get("search", "facets=sizes:values"))).toMatch(/^400 .*over 10000 values/);
+  expect((await index.get("search", "stats=sizes&fields=id")).body.stats.sizes.sum).toBe((11_000 * 10_999) / 2);
+});
+
+test("fields takes paths and field names, and never shows more than a hit would", async () => {
+  const fields = { title: "text", body: "text", town: { type: "keyword", from: "address.city" } };
+  const item = { title: "plan", body: "a plan", address: { city: "Kyoto", door: 1234 }, extra: { a: 1, b: 2 } };
+  const index = await indexOf({ fields, store: ["extra"] }, [item]);
+  for (const name of ["address", "address.city", "town"])
+    expect((await index.get("search", { fields: name })).body.items).toEqual([{ id: "0", address: { city: "Kyoto" } }]);
+  expect((await index.get("search", "fields=address.door")).status).toBe(400);
+  const { body } = await index.get("search", "q=plan&fields=title&fields=extra.b&highlight=true&snippet=body");
+  expect(body.items).toEqual([{ id: "0", title: "plan", extra: { b: 2 } }]);
+  expect(body.highlights).toEqual([{ title: [[0, 4]] }]);
+  expect(body.snippets).toMatchObject([{ body: { text: "a plan" } }]);
+});
+
+test("logSearches logs each first page that has a q, and is off by default", async () => {
+  const index = await indexOf({ fields: SEARCH_FIELDS }, [{ title: "refund" }, { title: "refund" }]);
+  const logged = () => index.stack.logs.filter(({ message }) => message === "Searched");
+  await index.get("search", "q=refund");
+  expect(logged()).toEqual([]);
+
+  await index.deploy(configOf({ fields: SEARCH_FIELDS, logSearches: true }));
+  const pages = await index.pages("search", "q=refnud&limit=1");
+  expect(pages.map(({ body }) => body.total)).toEqual([undefined, undefined]);
+  for (const query of ["q=refund&limit=1&page=2", "q=+", "q=zebra"]) await index.get("search", query);
+  await index.get("suggest", "q=ref");
+  expect(logged()).toEqual([
+    { message: "Searched", index: "items", q: "refnud", total: 2, corrected: [{ typed: "refnud", meant: "refund" }] },
+    { message: "Searched", index: "items", q: "zebra", total: 0 },
+  ]);
+});
+
+describe("readers from the token", () => {
+  const NAMES = ["u1", "sales", "team", "sales team", "[sales]", "sales]", "u1::ann", "G#sales"];
+  const indexFor = (readers) =>
+    indexOf(
+      { fields: SEARCH_FIELDS, visibleTo: "readers", signedIn: { readers } },
+      NAMES.map((id) => ({ id, readers: [id] })),
+    );
+  const bearer = (payload) => `Bearer e30.${Buffer.from(JSON.stringify(payload)).toString("base64url")}.c2ln`;
+  /** As API Gateway hands a token over. */
+  const ask = (index, payload, authorization = bearer(payload), query = "") => {
+    const flat = Object.entries(payload).map(([name, value]) => [
+      name,
+      Array.isArray(value) ? `[${value.join(" ")}]` : value,
+    ]);
+    return index.get("search", query, Object.fromEntries(flat), { authorization });
+  };
+
+  test("a name with a space or a bracket grants its own items only", async () => {
+    const index = await indexFor(["sub", "groups"]);
+    for (const groups of [["sales", "team"], ["sales team"], ["[sales]"], ["sales]"], "[sales]", "sales team", []])
+      expect(ids(await ask(index, { sub: "u1", groups }))).toEqual(["u1", groups].flat().sort());
+    expect(ids(await ask(index, { sub: "u1" }))).toEqual(["u1"]);
+    expect(ids(await ask(index, { groups: ["sales] [team"] }))).toEqual([]);
+    const groups = [...Array(999).keys()].map(String);
+    expect(ids(await ask(index, { sub: "u1", groups }))).toEqual(["u1"]);
+    expect(refusal(await ask(index, { sub: "u1", groups: [...groups, "x"] }))).toMatch(/^403 .*more than 1000/);
+  });
+
+  test("a list is believed only from the one token that was verified", async () => {
+    const index = await indexFor(["sub", "groups"]);
+    const own = { sub: "u1", groups: ["sales team"] };
+    const split = bearer({ sub: "u1", groups: ["sales", "team"] });
+    for (const header of [
+      "",
+      "Bearer x",
+      bearer({ groups: ["sales"] }),
+      `${split},${bearer(own)}`,
+      `${bearer(own)},${split}`,
+    ])
+      expect(refusal(await ask(index, own, header))).toMatch(/^403 .*"groups"/);
+    expect(refusal(await ask(index, { name: "ann" }))).toMatch(/^403 .*no claim/);
+    expect(refusal(await ask(index, { groups: "map[a:b]" }, bearer({ groups: { a: "b" } })))).toMatch(/^403/);
+    expect(refusal(await ask(index, own, undefined, "readers.eq=sales"))).toMatch(/^400 .*from your token/);
+    for (const name of ["readers", "readers.eq"])
+      expect((await index.get("item", `id=sales&${name}=sales`, { sub: "u1" })).status).toBe(400);
+  });
+
+  test("a template is filled with each member of a list", async () => {
+    const index = await indexFor(["{sub}::{name}", "G#{groups}"]);
+    expect(ids(await ask(index, { sub: "u1", name: "ann", groups: ["team", "sales"] }))).toEqual([
+      "G#sales",
+      "u1::ann",
+    ]);
+  });
+
+  test("a key attribute that is also the visibleTo field names no reader", async () => {
+    const index = await indexOf({ fields: { id: "keyword" }, visibleTo: "id", signedIn: { id: "sub" } }, [{}, {}]);
+    expect((await index.get("item", "id=0", { sub: "0" })).status).toBe(200);
+    expect((await index.get("item", "id=1", { sub: "0" })).status).toBe(404);
+  });
+});
+
+test.for([
+  [{ visibleTo: "price" }, "must be a keyword field"],
+  [{ visibleTo: "readers", public: true }, "anyone could name any reader"],
+  [{ visibleTo: "status", require: ["status"] }, "out of require"],
+  [{ visibleTo: "a", fields: { a: { type: "keyword", ignoreCase: true } } }, "remove ignoreCase"],
+  [{ visibleTo: "readers", signedIn: true }, "of the visibleTo field"],
+  [{ visibleTo: "readers", signedIn: { readers: ["sub", "{a}{b}"] } }, "put a separator"],
+  [{ require: ["status"], signedIn: { status: ["a", "b"] } }, "only the visibleTo field takes a list"],
+  [{ logSearches: true }, "needs a text field"],
+])("%j is refused", ([options, reason]) => {
+  expect(() => parseConfig(configOf({ fields: SORTED_FIELDS, ...options }))).toThrow(reason);
+});
