@@ -36,8 +36,11 @@ test.for(Object.keys(PACKAGERS))("%s: the functions do all their work, each with
   const cloud = await Cloud.start();
   const { dynamodb } = cloud;
   const put = (TableName, item) => dynamodb.putItem({ TableName, Item: typed({ password: "hunter2", ...item }) });
-  const rows = async (TableName = INDEXES) =>
-    (await Array.fromAsync(paginateScan({ client: dynamodb }, { TableName }))).flatMap(({ Items }) => Items);
+  const rows = async (TableName = INDEXES) => {
+    const all = [];
+    for await (const { Items } of paginateScan({ client: dynamodb }, { TableName })) all.push(...Items);
+    return all;
+  };
   const get = (...request) => cloud.get(...request);
   const deploy = (packaged) => cloud.deploy(packaged, { ProductsTableName: PRODUCTS, unnamed: PRODUCTS });
   const find = async (query) => (await get("/indexes/products/search", query)).items.map(({ id }) => id).sort();

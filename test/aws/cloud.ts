@@ -181,7 +181,7 @@ export class Cloud {
 
   /** Takes them, and tells nobody. */
   async loseRecords() {
-    await Array.fromAsync(this.#batches());
+    for await (const _ of this.#batches());
   }
 
   async loseJobs() {
