@@ -6,11 +6,11 @@ import type { Item } from "../src/core/values/attribute.ts";
 import { fold } from "../src/core/values/fold.ts";
 import { Random } from "./random.ts";
 
-/** A source row, and the values by which the baselines and the plain model search it. */
+/** A source row, with its values at hand. */
 export interface Product {
   readonly row: Item;
   readonly id: string;
-  /** Folded as Sakuin folds it, so that every design means the same by `contains`. */
+  /** Folded as Sakuin folds it. */
   readonly name: string;
   readonly price?: number;
   /** YYYY-MM-DD. */
@@ -38,7 +38,7 @@ export function readCatalogue(file: string, renames: ReadonlyMap<string, string>
   return { name: basename(file, ".csv"), products };
 }
 
-/** A blank cell is a missing attribute. A price keeps the digits of a double, in which the baselines compare. */
+/** A blank cell is a missing attribute. A price keeps the digits of a double, in which the checks compare. */
 function rowOf(record: Record<string, string>, where: string): Item {
   const cells = Object.entries(record).filter(([, text]) => text.trim() !== "");
   const row: Item = Object.fromEntries(
@@ -80,13 +80,32 @@ export function generateCatalogue(size: number): Catalogue {
   return { name: "generated", products };
 }
 
-/** Every tenth row, so that a file sorted by anything is sampled evenly. */
-export function tenthOf({ name, products }: Catalogue): Catalogue {
-  return { name: `${name}, a tenth`, products: products.filter((_, place) => place % 10 === 0) };
+/** Each row is a real one, with one word after the first replaced by a word of any name, and its price moved a little. */
+export function growRows(real: readonly Item[], size: number): Item[] {
+  const random = new Random("grown");
+  const names = real.map((row) => (row.name?.S ?? "").split(" "));
+  const words = names.flatMap((name) => name.slice(1));
+  return Array.from({ length: size }, (_, place): Item => {
+    const from = random.integer(0, real.length - 1);
+    const { price, ...row } = real[from] as Item;
+    const name = [...(names[from] as string[])];
+    name[random.integer(1, Math.max(1, name.length - 1))] = random.pick(words) ?? "";
+    const moved = price && { price: priceOf(Number(price.N) * (0.8 + 0.4 * random.fraction())) };
+    return { ...row, product_id: { S: `G${place}` }, name: { S: name.join(" ") }, ...moved };
+  });
 }
 
-/** Up to `size` products, evenly spaced. */
-export function sampleOf({ products }: Catalogue, size: number): Product[] {
-  const step = Math.max(1, products.length / size);
-  return products.filter((_, place) => place % step < 1);
+/** A visit needs categories and prices, so a catalogue that has none at all is given some. */
+export function withFacets(rows: readonly Item[]): Item[] {
+  const random = new Random("facets");
+  const [hasCategory, hasPrice] = ["category", "price"].map((name) => rows.some((row) => row[name]));
+  return rows.map((row) => ({
+    ...row,
+    ...(!hasCategory && { category: { S: `category-${random.integer(1, 25)}` } }),
+    ...(!hasPrice && { price: priceOf(1000 ** random.fraction()) }),
+  }));
+}
+
+export function priceOf(amount: number): { N: string } {
+  return { N: `${Math.round(100 * amount) / 100}` };
 }

@@ -2,16 +2,10 @@ import { resolve } from "node:path";
 import { MemoryIndex } from "../src/cli/estimate/memory-index.ts";
 import { parseSearch } from "../src/core/query/parse/from-parameters.ts";
 import { Reader } from "../src/core/query/reader.ts";
-import { chunks } from "../src/core/store/batches.ts";
-import type { Item } from "../src/core/values/attribute.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { type Setup, stackOf } from "./setups.ts";
 
 export const ROOT = resolve(import.meta.dirname, "..");
-/** A page of a backfill. */
-const LOAD_BATCH = 100;
-/** Jobs run once in this many rows. */
-const ROWS_PER_JOB = 5000;
 
 /** An index named `products` in this process, written by the real `sync` and merges. */
 export class Rig extends MemoryIndex {
@@ -24,14 +18,6 @@ export class Rig extends MemoryIndex {
     const rig = await new Rig(setup).deploy();
     await rig.feed(products.map(({ row }) => row));
     return rig;
-  }
-
-  /** Writes rows in batches, with the jobs that follow from them. */
-  async feed(rows: readonly Item[], batch = LOAD_BATCH, reason: "change" | "backfill" = "backfill"): Promise<void> {
-    for (const part of chunks(rows, ROWS_PER_JOB)) {
-      for (const some of chunks(part, batch)) await this.write(some, reason);
-      await this.runJobs();
-    }
   }
 
   /** A reader that has looked at the catalog already. */

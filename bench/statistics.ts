@@ -9,10 +9,12 @@ export function percentile(values: readonly number[], rank: number): number {
   return values.toSorted((a, b) => a - b)[Math.ceil((rank / 100) * values.length) - 1] ?? Number.NaN;
 }
 
-export async function timed<T>(job: () => Promise<T>): Promise<{ result: T; milliseconds: number }> {
-  const start = performance.now();
-  const result = await job();
-  return { result, milliseconds: performance.now() - start };
+/** Milliseconds of CPU time, on all threads of the process. */
+export async function cpuTime(job: () => Promise<unknown>): Promise<number> {
+  const before = process.cpuUsage();
+  await job();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 /** The mean and the 95th percentile. */

@@ -1,21 +1,29 @@
 import { BatchWriteItemCommand } from "@aws-sdk/client-dynamodb";
 import { expect, test } from "vitest";
 import { generateCatalogue } from "../../bench/catalogue.ts";
-import { tapped } from "../../bench/changes.ts";
+import { stackOf } from "../../bench/setups.ts";
+import { Shop } from "../../bench/shop.ts";
+import { newReader, parametersOf } from "../../bench/visit.ts";
 import { estimate } from "../../src/cli/estimate/estimate.ts";
 import { takeSample } from "../../src/cli/estimate/sample.ts";
 import { defineIndex } from "../../src/core/definition/definition.ts";
-import { sweep } from "../../src/core/maintain/sweep/sweep.ts";
+import { runMerges } from "../../src/core/maintain/merge/merge-job.ts";
 import { chunks } from "../../src/core/store/batches.ts";
 import { Pacer, UNLIMITED } from "../../src/core/store/pacer.ts";
-import { sum, transactionUnits } from "../../src/core/store/units.ts";
 import { optionsFor, sakuin } from "../support/cli.ts";
 import { PRODUCTS, testStack } from "../support/test-stack.ts";
 
-const rows = generateCatalogue(300).products.map(({ row }) => row);
+const rowsOf = (count) => generateCatalogue(count).products.map(({ row }) => row);
+const rows = rowsOf(300);
 const definitionOf = ({ stack }) => defineIndex(stack, stack.config.indexes[0]);
+const estimateOf = ({ stack }, sample) => estimate(stack, stack.config.indexes[0], sample);
+const sampleOf = (some, items) => ({ rows: some, items: { likely: items }, tableRows: items, rowBytes: 100 });
 
-test("the command foretells, before the index is built, what the backfill then writes", async () => {
+function expectNear(what, foretold, real, share) {
+  expect.soft(Math.abs(foretold / real - 1), `${what}: ${foretold} for ${real}`).toBeLessThanOrEqual(share);
+}
+
+test("the command prices changes and searches, and writes nothing", async () => {
   const stack = await testStack(PRODUCTS, { build: false });
   await stack.putTyped("products", rows.slice(0, 60));
   const [json, text, wrong] = await Promise.all(
@@ -24,14 +32,11 @@ test("the command foretells, before the index is built, what the backfill then w
     ),
   );
   expect(await stack.indexRows()).toEqual([]);
-
-  const { runtime, transactions } = tapped(stack.runtime);
-  await stack.build(runtime);
-  const written = sum(transactions.filter((writes) => writes.length > 1).map(transactionUnits));
+  // So few items are never merged: each is a head and a pending row, in a transaction.
   const [report] = JSON.parse(json.stdout).indexes;
-  expect(report).toMatchObject({ items: 60, backfill: { writeUnits: written, dollars: (2 * written) / 1e6 } });
-  expect(text.stdout).toMatch(/update of price +12 +2 +\$7\.75/);
-  expect(text.stdout).toMatch(/Sweep, once it is replaced: [\d,]+ write units.*carry on name +none \(now\) +all/s);
+  expect(report).toMatchObject({ items: 60, backfill: { writeUnits: 240, dollars: 480 / 1e6 } });
+  expect(text.stdout).toMatch(/update of price +4 /);
+  expect(text.stdout).toMatch(/facets on category and price:\n +on a warm reader: about 2 read units.*\n +on a new reader/);
   expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining('no index "nothing"') });
 });
 
@@ -48,8 +53,8 @@ test("a sample is scaled to the table, and holds only what the index reads", asy
   expect(part.rowsRead).toBeLessThan(120);
   expect(whole).toMatchObject({ complete: true, tableRows: 300 });
   expect(JSON.stringify(whole)).not.toContain("hunter2");
-  const [guessed, exact] = [part, whole].map((sample) => estimate(definition, sample).backfill.writeUnits);
-  expect(guessed / exact).toBeCloseTo(1, 0.7);
+  const [guessed, exact] = await Promise.all([part, whole].map((sample) => estimateOf(stack, sample)));
+  expect(guessed.storageBytes / exact.storageBytes).toBeCloseTo(1, 0.3);
 });
 
 test("only the items that the index holds count, and an empty source costs nothing", async () => {
@@ -61,11 +66,10 @@ test("only the items that the index holds count, and an empty source costs nothi
     { build: false },
   );
   const definition = definitionOf(stack);
-  const current = async () => estimate(definition, await takeSample(stack.runtime, definition, 100));
+  const current = async () => estimateOf(stack, await takeSample(stack.runtime, definition, 100));
   expect(await current()).toEqual({
     items: 0,
     changes: [],
-    carry: [],
     backfill: { writeUnits: 0, readUnits: 0 },
     sweep: { writeUnits: 0, readUnits: 0 },
     storageBytes: 0,
@@ -89,87 +93,60 @@ test("only the items that the index holds count, and an empty source costs nothi
 });
 
 /**
- * A runtime whose index writes are billed by DynamoDB Local, and not by Sakuin's own arithmetic. Its figures are right
- * only for plain writes, so a transaction is sent as those, and counted twice.
+ * A runtime whose writes are billed by DynamoDB Local, and not by Sakuin's own arithmetic. Its figures are right only for
+ * plain writes, so a transaction is sent as those, and counted twice.
  */
-function billed(stack, overrides = {}) {
-  let units = 0;
-  const send = async (table, requests, times) => {
+function billed(stack, overrides) {
+  const bill = { units: 0 };
+  const send = async (table, writes, times) => {
+    const requests = writes.map(({ row, key }) => (row ? { PutRequest: { Item: row } } : { DeleteRequest: { Key: key } }));
     for (const batch of chunks(requests, 25)) {
       const input = { RequestItems: { [table]: batch }, ReturnConsumedCapacity: "TOTAL" };
       const { ConsumedCapacity } = await stack.client.send(new BatchWriteItemCommand(input));
-      units += times * ConsumedCapacity[0].CapacityUnits;
+      bill.units += times * ConsumedCapacity[0].CapacityUnits;
     }
     return { unprocessed: [] };
   };
-  const requestOf = ({ row, key }) => (row ? { PutRequest: { Item: row } } : { DeleteRequest: { Key: key } });
-  const runtime = stack.withStore(
-    {
-      transact: (real, table, writes) =>
-        writes.length > 1 ? send(table, writes.map(requestOf), 2) : real(table, writes),
-      remove: (_, table, keys) =>
-        send(
-          table,
-          keys.map((key) => requestOf({ key })),
-          1,
-        ),
-    },
-    overrides,
-  );
-  return { runtime, units: () => units };
+  const store = {
+    transact: (_, table, writes) => send(table, writes.filter(({ kind }) => kind !== "check"), 2),
+    put: (_, table, items) => send(table, items.map((row) => ({ row })), 1),
+    remove: (_, table, keys) => send(table, keys.map((key) => ({ key })), 1),
+  };
+  return { runtime: stack.withStore(store, overrides), bill };
 }
 
-test("what a real run is billed and what its searches read agree with the estimate, with and without carry", async () => {
-  const items = Array.from({ length: 24 }, (_, n) => ({
-    id: `p${n}`,
-    name: `Mug ${n}`,
-    about: `A cup of size ${n}, ${"glazed ".repeat(n % 4 === 0 ? 200 : 1)}`,
-    tags: [`a${n}`, `B${n % 3}`],
-    price: 100 + n,
-  }));
-  const config = (carry) => ({
-    sources: { products: { partitionKey: "id" } },
-    indexes: {
-      products: {
-        source: "products",
-        fields: {
-          name: { type: "text", carry },
-          about: { type: "text", substrings: false },
-          tags: { type: "keyword", many: true, ignoreCase: true },
-          price: "number",
-        },
-      },
-    },
-  });
-  const stack = await testStack(config(undefined), { build: false });
-  await stack.put("products", ...items);
-  await stack.takeRecords("products");
-  const definition = definitionOf(stack);
-  const foretold = estimate(definition, await takeSample(stack.runtime, definition, 100));
-  const unitsOf = async (work, overrides) => {
-    const bill = billed(stack, overrides);
-    await work(bill.runtime);
-    return bill.units();
-  };
-  const later = { now: () => Date.now() + 3_600_000 };
+test("the estimate agrees with what DynamoDB Local bills for the stream and its merges, and with a search", async () => {
+  const stack = await testStack();
+  await stack.putTyped("products", rows);
+  const { changes, search } = await estimateOf(stack, await takeSample(stack.runtime, definitionOf(stack), 1000));
 
-  for (const [round, choice] of foretold.carry.filter(({ field }) => field === "name").entries()) {
-    await stack.deploy(config(choice.carry === "all" ? "all" : undefined));
-    const built = await unitsOf((runtime) => stack.build(runtime));
-    if (round === 0) expect(built).toBe(foretold.backfill.writeUnits);
-    const { cost } = (await stack.get("/indexes/products/search", "name.contains=mug")).body;
-    // A cold reader also reads the catalog, and sizes up its plans.
-    expect(cost.readUnits - choice.pageUnits, choice.carry).toBeGreaterThanOrEqual(-1);
-    expect(cost.readUnits - choice.pageUnits, choice.carry).toBeLessThanOrEqual(3);
+  const stream = billed(stack);
+  await stack.drain(stream.runtime);
+  const job = billed(stack, { now: () => Date.now() + 3_600_000 });
+  await runMerges(job.runtime, { pacer: new Pacer(job.runtime, UNLIMITED) });
+  expect(job.bill.units).toBeGreaterThan(0);
+  expectNear("insert", changes[0].writeUnits, (stream.bill.units + job.bill.units) / rows.length, 0.1);
 
-    await stack.put("products", ...items.map((item) => ({ ...item, price: item.price + 100 * (round + 1) })));
-    const repriced = await unitsOf((runtime) => stack.drain(runtime));
-    expect(repriced / items.length, choice.carry).toBeCloseTo(choice.writeUnits.price);
-  }
-  const swept = await unitsOf(
-    (runtime) => sweep(runtime, stack.stack, { pacer: new Pacer(runtime, UNLIMITED) }),
-    later,
-  );
-  const checkpoints = 8;
-  expect(swept - checkpoints).toBe(foretold.sweep.writeUnits);
+  const query = "total=true&facets=category&facets=price";
+  const units = async () => (await stack.get("/indexes/products/search", query)).body.cost.readUnits;
+  expect(Math.abs(search.cold - (await units()))).toBeLessThanOrEqual(2);
+  expect(Math.abs(search.warm - (await units()))).toBeLessThanOrEqual(1.5);
+});
+
+test("a small sample foretells an index ten times its size", async () => {
+  const all = rowsOf(5000);
+  const { changes, search, storageBytes } = await estimateOf({ stack: stackOf("plain") }, sampleOf(all.slice(0, 500), 5000));
+  const shop = await Shop.open(all, "plain", { seed: "estimate", changes: 500, visits: 1 });
+  const ask = newReader(shop);
+  expectNear("insert", changes[0].writeUnits, shop.writes.insert.writeUnits, 0.2);
+  expectNear("storage", storageBytes, 5000 * shop.writes.storedBytes, 0.35);
+  expectNear("cold", search.cold, (await ask(parametersOf({}))).readUnits, 0.5);
+  expectNear("warm", search.warm, (await ask(parametersOf({}))).readUnits, 0.5);
+});
+
+test("the items of many small tenants are priced with merges", async () => {
+  const stack = stackOf({ fields: { name: "text", product_id: "keyword" }, require: ["product_id"] });
+  const { changes, search } = await estimateOf({ stack }, sampleOf(rows, 300));
+  expect(search.asOneTenant).toBe(true);
+  expect(changes[0].writeUnits).toBeGreaterThan(6);
 });

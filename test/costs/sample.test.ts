@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import { estimate } from "../../src/cli/estimate/estimate.ts";
 import { scaleItems } from "../../src/cli/estimate/item-count.ts";
 import { takeSample } from "../../src/cli/estimate/sample.ts";
 import { defineIndex } from "../../src/core/definition/definition.ts";
@@ -30,7 +29,7 @@ async function singleTable(tenants, comments, tickets) {
 test("a sample stands for rows at the ends of partitions, and the command gives its range", async () => {
   const { stack, ticketIndex, latestIndex } = await singleTable(40, 17, 3);
   const sample = await takeSample(stack.runtime, ticketIndex, 200);
-  expect(estimate(ticketIndex, sample).items).toBe(120);
+  expect(sample.items.likely).toBe(120);
   expect(sample).toMatchObject({ complete: false, cutShort: false, tableRows: 800 });
 
   const latest = await takeSample(stack.runtime, latestIndex, 200);

@@ -1,88 +1,73 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { expect, inject, test } from "vitest";
-import { generateCatalogue, sampleOf } from "../../bench/catalogue.ts";
-import { measureProductChanges, measureUserChanges } from "../../bench/changes.ts";
-import { Ledger } from "../../bench/ledger.ts";
-import { inProcess } from "../../bench/load.ts";
+import { expect, test } from "vitest";
+import { generateCatalogue } from "../../bench/catalogue.ts";
+import { measureLogins, measureTenant } from "../../bench/parts/small.ts";
+import { measureVisits } from "../../bench/parts/visits.ts";
+import { PlainScan } from "../../bench/plain-scan.ts";
 import { filesShowing, publishedFigures } from "../../bench/publish.ts";
-import { Random } from "../../bench/random.ts";
 import { ROOT } from "../../bench/rig.ts";
-import { measureRankedPages, measureSuggestions } from "../../bench/search-box/ranked-page.ts";
-import { drawQueries, drawStarts } from "../../bench/search-box/typed.ts";
-import { measureCounts, measurePaging, measureSearches, sakuinDesign } from "../../bench/searches.ts";
-import { drawWorkload } from "../../bench/workload.ts";
+import { ndcgOf } from "../../bench/search-box/relevance.ts";
+import { Shop } from "../../bench/shop.ts";
+import { MemoryTables } from "../../src/cli/estimate/memory-tables.ts";
 import { rowKey } from "../../src/core/store/row-key.ts";
 
-// Units do not depend on the machine, so these limits lie just above what the code takes today.
+// Units do not depend on the machine, so limits on them are safe to test.
 
-const catalogue = generateCatalogue(1500);
-const load = inProcess(inject("endpoint"));
+const rows = generateCatalogue(1500).products.map(({ row }) => row);
+const settings = { seed: "guard", changes: 300, visits: 3 };
 
-function expectAtMost(figures, limits) {
-  for (const [name, limit] of Object.entries(limits)) expect.soft(figures[name], name).toBeLessThanOrEqual(limit);
-}
-
-test.each([
-  ["plain", { contains: 8.5, range: 2.1, combined: 5.3, requests: 7.5 }],
-  ["all", { contains: 0.9, range: 2.1, combined: 2.4, requests: 4.2 }],
-])("searches and counts keep to their read units: %s", async (setup, limits) => {
-  const rig = await load(catalogue, setup);
-  const workload = drawWorkload(catalogue.products, "guard", 40);
-
-  const { contains, range, combined } = await measureSearches("Sakuin", await sakuinDesign(rig), catalogue, workload);
-  const { requests } = combined;
-  expectAtMost({ contains: contains.mean, range: range.mean, combined: combined.mean, requests }, limits);
-
-  const paging = await measurePaging(rig, catalogue, { ...workload, range: [{ price: [0, 1e6] }] });
-  expect(paging).toEqual({ first: 2, deep: 2 });
-
-  const { scan, dearest } = await measureCounts(rig, catalogue, workload);
-  for (const [kind, units] of Object.entries(dearest)) expect(units, kind).toBeLessThanOrEqual(3 * scan + 20);
+test("visits and changes keep to their units", async () => {
+  const { warm, cold, insert, change, storedBytes } = await measureVisits(await Shop.open(rows, "plain", settings));
+  expect.soft(warm.units.mean).toBeLessThanOrEqual(4);
+  expect.soft(warm.rounds).toBeLessThanOrEqual(3);
+  expect.soft(cold.firstScreen).toBeLessThanOrEqual(20);
+  expect.soft(cold.rounds).toBeLessThanOrEqual(6);
+  expect.soft(Math.max(insert.writeUnits, change.writeUnits)).toBeLessThanOrEqual(8.5);
+  expect.soft(storedBytes).toBeLessThanOrEqual(600);
 });
 
-test.each([
-  ["all", { mean: 4.4, p95: 9, rounds: 4, suggest: 0.7 }],
-  ["category", { mean: 13.5, p95: 19, rounds: 6, suggest: 0.7 }],
-])("a ranked page and suggestions keep to their read units: %s", async (setup, limits) => {
-  const rig = await load(catalogue, setup);
-  const random = new Random("guard");
-  const page = await measureRankedPages(rig, catalogue, drawQueries(catalogue.products, random, 40));
-  const suggest = await measureSuggestions(rig, drawStarts(catalogue.products, random, 40));
-  expect(page.exact).toBe(1);
-  expectAtMost({ ...page, suggest: suggest.mean }, limits);
+test("a small tenant and a login keep to their units", async () => {
+  expect((await measureTenant(rows, settings)).p95).toBeLessThanOrEqual(20);
+  expect(await measureLogins()).toMatchObject({ login: { writeUnits: 10 }, page: 2 });
 });
 
-test.each([
-  ["plain", { insert: 36, price: 12, category: 12 }],
-  ["all", { insert: 36, price: 38, category: 38 }],
-  ["words", { insert: 18, price: 12, category: 12 }],
-])("changes to products keep to their write units: %s", async (setup, limits) => {
-  const { insert, price, category, unindexed } = await measureProductChanges(
-    inject("endpoint"),
-    setup,
-    sampleOf(catalogue, 30),
-  );
-  expectAtMost({ insert: insert.writeUnits, price: price.writeUnits, category: category.writeUnits }, limits);
-  expect(unindexed.writeUnits).toBe(0);
-});
-
-test("a login keeps to its units", async () => {
-  const { login, loginRange } = await measureUserChanges(inject("endpoint"), 30);
-  expect(login.writeUnits).toBe(10);
-  expect(loginRange).toBeLessThanOrEqual(2);
-});
-
-test("a replaced or deleted row is billed at the size that it had", () => {
-  const ledger = new Ledger();
+test("tables in memory bill a replaced or deleted row at the size that it had, and reads sent together as a round", async () => {
+  const tables = new MemoryTables(new Map());
   const key = rowKey("p", "s");
   const large = { kind: "put", row: { ...key, value: { S: "x".repeat(2500) } } };
-  const [small, removal] = [
-    { kind: "put", row: key },
-    { kind: "delete", key },
-  ];
-  const writes = [large, small, small, large, removal, removal];
-  expect(writes.map((write) => ledger.bill([[write]]))).toEqual([6, 6, 2, 6, 6, 2]);
+  const [small, removal] = [{ kind: "put", row: key }, { kind: "delete", key }];
+  const units = [];
+  for (const write of [large, small, small, large, removal, removal]) {
+    units.push((await tables.billed(() => tables.store.transact("t", [write]))).writeUnits);
+  }
+  expect(units).toEqual([6, 6, 2, 6, 6, 2]);
+  const get = () => tables.store.get({ table: "t", keys: [key], consistent: false });
+  expect(await tables.billed(() => Promise.all([get().then(get), get()]))).toMatchObject({ rounds: 2, readUnits: 1.5 });
+});
+
+test("the plain scan refuses a wrong answer", () => {
+  const items = [["Red mug", 1], ["Blue mug", 2], ["Plate", 3]].map(([name, price]) => ({ product_id: name, name, category: "c", price }));
+  const typed = items.map(({ name, price }) => ({ product_id: { S: name }, name: { S: name }, category: { S: "c" }, price: { N: `${price}` } }));
+  const scan = new PlainScan(typed, { name: true }, false);
+  const [red, blue, plate] = items;
+  const check = (hits, count = 2, counted = count, max = 2) => () =>
+    scan.check({ q: "mug", sort: "price" }, {
+      items: hits,
+      total: { count, exact: true },
+      facets: { category: { values: { c: counted }, exact: true }, price: { min: 1, max, exact: true } },
+    });
+  expect(check([red, blue])()).toBe(true);
+  const wrongHits = [[blue, red], [red, red], [red, plate], [red], [red, { ...blue, price: 1 }]];
+  for (const wrong of [...wrongHits.map((hits) => check(hits)), check([red], 1), check(items, 3), check([red, blue], 2, 1), check([red, blue], 2, 2, 3)]) {
+    expect(wrong).toThrow("Wrong");
+  }
+});
+
+test("nDCG gives an unjudged hit nothing, and a better grade more than its share", () => {
+  const grades = new Map(Object.entries({ best: 3, fair: 1 }));
+  expect(ndcgOf(["best", "fair"], grades)).toBe(1);
+  expect(ndcgOf(["fair", "other", "best"], grades)).toBeCloseTo((1 + 7 / 2) / (7 + 1 / Math.log2(3)));
 });
 
 test.each(Object.entries(filesShowing(publishedFigures())))("%s shows the published figures", (file, expected) => {

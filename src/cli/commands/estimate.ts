@@ -6,6 +6,7 @@ import { type CommonOptions, command, openSession } from "../command.ts";
 import { type ChangeEstimate, estimate, type Units } from "../estimate/estimate.ts";
 import type { ItemCount } from "../estimate/item-count.ts";
 import { type Sample, takeSample } from "../estimate/sample.ts";
+import type { SearchEstimate } from "../estimate/search.ts";
 import { duration } from "../progress.ts";
 import { type Cell, counted, printJson, tableLines } from "../terminal.ts";
 
@@ -31,11 +32,12 @@ interface Report {
   readonly backfill: Priced<Units>;
   readonly sweep: Priced<Units>;
   readonly storage: { readonly bytes: number; readonly dollarsPerMonth: number };
+  readonly search?: Omit<SearchEstimate, "warm" | "cold"> & Record<"warm" | "cold", Priced<Units>>;
 }
 
 export const estimateCommand: Command = command(
   "estimate",
-  "Work out from a sample of the source what an index costs to build and keep up; writes nothing",
+  "Work out from a sample of the source what an index costs to build, keep up and search; writes nothing",
   ["sakuin estimate", "sakuin estimate products --stage prod --write-price 0.715 --read-price 0.1425"],
 )
   .argument("[index]", "by default, every index")
@@ -52,13 +54,13 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
     ...units,
     dollars: (units.writeUnits * writePrice + units.readUnits * readPrice) / MILLION,
   });
+  const pricedRead = (readUnits: number): Priced<Units> => priced({ readUnits, writeUnits: 0 });
 
   const pacer = pacerFor(runtime, stack);
   const reports: Report[] = [];
   for (const index of name === undefined ? stack.config.indexes : [findIndex(stack.config, name)]) {
-    const definition = defineIndex(stack, index);
-    const sample = await takeSample(runtime, definition, options.sample, pacer);
-    const { items, changes, backfill, sweep, storageBytes } = estimate(definition, sample);
+    const sample = await takeSample(runtime, defineIndex(stack, index), options.sample, pacer);
+    const { items, changes, backfill, sweep, storageBytes, search } = await estimate(stack, index, sample);
     reports.push({
       index: index.name,
       items,
@@ -73,6 +75,7 @@ async function run(name: string | undefined, options: CommonOptions & Prices & {
       backfill: priced(backfill),
       sweep: priced(sweep),
       storage: { bytes: storageBytes, dollarsPerMonth: (storageBytes / 2 ** 30) * storagePrice },
+      search: search && { ...search, warm: pricedRead(search.warm), cold: pricedRead(search.cold) },
     });
   }
 
@@ -101,6 +104,20 @@ function linesOf(report: Report): string[] {
     `Backfill: ${bulk(backfill)}`,
     `Sweep, once it is replaced: ${bulk(sweep)}`,
     `Storage: ${figure(storage.bytes / 2 ** 20).text} MB, ${money(storage.dollarsPerMonth)} a month`,
+    ...searchLines(report),
+  ];
+}
+
+function searchLines({ search }: Report): string[] {
+  if (!search) return [];
+  const { facets, asOneTenant, warm, cold } = search;
+  const line = (reader: string, { readUnits, dollars }: Priced<Units>): string =>
+    `  on ${reader}: about ${counted(Math.ceil(readUnits), "read unit")}, ${money(dollars * MILLION)} a million`;
+  return [
+    `A page of hits with its total${facets.length > 0 ? ` and facets on ${facets.join(" and ")}` : ""}:`,
+    line("a warm reader", warm),
+    line("a new reader", cold),
+    ...(asOneTenant ? ["All items are priced as one tenant's. Smaller tenants take fewer units."] : []),
   ];
 }
 

@@ -8,9 +8,13 @@ import { setTargets } from "../../core/maintain/build/targets.ts";
 import { runMerges } from "../../core/maintain/merge/merge-job.ts";
 import { type Pace, Pacer, UNLIMITED } from "../../core/store/pacer.ts";
 import { AWS_TIMING, createRuntime, type Runtime } from "../../core/store/runtime.ts";
+import { chunks } from "../../core/store/batches.ts";
+import { MAX_BATCH_GET } from "../../core/store/store.ts";
 import type { Item } from "../../core/values/attribute.ts";
 import { sync, throwIfFailed } from "../../core/write/sync.ts";
 import { MemoryTables } from "./memory-tables.ts";
+
+const ROWS_PER_JOB = 5000;
 
 /**
  * One index and its source in this process, kept up by the code that a deployment runs. Its clock moves only when it
@@ -59,6 +63,14 @@ export class MemoryIndex {
   write(rows: readonly Item[], reason: "change" | "backfill" = "change"): Promise<void> {
     for (const row of rows) this.tables.set(this.definition.sourceTable, row, row);
     return this.#sync(rows, reason);
+  }
+
+  /** Writes rows in batches, with the jobs that follow from them. */
+  async feed(rows: readonly Item[], batch = MAX_BATCH_GET, reason: "change" | "backfill" = "backfill"): Promise<void> {
+    for (const part of chunks(rows, ROWS_PER_JOB)) {
+      for (const some of chunks(part, batch)) await this.write(some, reason);
+      await this.runJobs();
+    }
   }
 
   delete(rows: readonly Item[]): Promise<void> {

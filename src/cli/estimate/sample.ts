@@ -3,11 +3,12 @@ import { meetsWhere } from "../../core/definition/where.ts";
 import type { Pacer } from "../../core/store/pacer.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { MAX_GROWTH, partitionOf, sampleTable } from "../../core/store/sample.ts";
+import { sum } from "../../core/store/units.ts";
 import { type Item, itemBytes } from "../../core/values/attribute.ts";
 import { type ItemCount, scaleItems } from "./item-count.ts";
 
-/** Counting an item is cheap, but working out its entries is not. */
-const MAX_PRICED = 1000;
+/** Counting an item is cheap, but indexing it is not. */
+const MAX_PRICED = { items: 1000, bytes: 4 * 2 ** 20 };
 
 export interface Sample {
   /** Rows that are items of the index, taken evenly from those read, with only the attributes that it reads. */
@@ -46,7 +47,7 @@ export async function takeSample(
   const outdated = !complete && described.items <= sample.length;
   const tableRows = complete ? sample.length : Math.max(sample.length, described.items);
   const sizes = partitions.map((partition) => ({ rows: partition.rows.length, items: partition.items.length }));
-  const sampledBytes = sample.reduce((sum, row) => sum + itemBytes(row), 0) / Math.max(1, sample.length);
+  const sampledBytes = sum(sample.map(itemBytes)) / Math.max(1, sample.length);
   return {
     rows: thinned(items),
     rowsRead: sample.length,
@@ -77,5 +78,6 @@ function itemsAmong(partition: readonly Item[], { where, latestPerPartition }: D
 /** Steps of the golden ratio spread evenly. Taking every nth item could fall in step with the partitions. */
 function thinned(items: readonly Item[]): Item[] {
   const step = (Math.sqrt(5) - 1) / 2;
-  return items.filter((_, place) => (place * step) % 1 < MAX_PRICED / items.length);
+  const share = Math.min(MAX_PRICED.items / items.length, MAX_PRICED.bytes / sum(items.map(itemBytes)));
+  return items.filter((_, place) => (place * step) % 1 < share);
 }

@@ -1,0 +1,101 @@
+import { cpus } from "node:os";
+import type { Item } from "../src/core/values/attribute.ts";
+import { type Library, type LibraryScores, scoreLibraries } from "./baselines/libraries.ts";
+import { type Catalogue, growRows, productOf, withFacets } from "./catalogue.ts";
+import { type FeatureFigures, LOCATED, located, measureAllFeatures, measureLocatedFeatures } from "./parts/features.ts";
+import { type LibraryFigures, measureLibraries } from "./parts/libraries.ts";
+import { type MemoryFigures, measureMemory } from "./parts/memory.ts";
+import { measureRivals, type RivalFigures } from "./parts/rivals.ts";
+import { type LoginFigures, measureLogins, measureTenant } from "./parts/small.ts";
+import { measureBulkLoad, measureVisits, type VisitFigures } from "./parts/visits.ts";
+import { say } from "./progress.ts";
+import { Rig } from "./rig.ts";
+import { type Judged, type Scope, type Score, scoreSakuin } from "./search-box/relevance.ts";
+import { measureSpellings, type SpellingFigures } from "./search-box/spellings.ts";
+import type { Setup } from "./setups.ts";
+import { type Settings, Shop } from "./shop.ts";
+import type { Spread } from "./statistics.ts";
+
+const MISSPELLED_SEARCHES_PER_VISIT = 15;
+
+interface Parts {
+  visits: VisitFigures & { readonly machine: string };
+  libraries: LibraryFigures;
+  rivals: RivalFigures;
+  features: FeatureFigures;
+  memory: MemoryFigures;
+  spellings: SpellingFigures;
+  relevance: Record<Scope, Record<Library, LibraryScores> & { readonly sakuin: Score }>;
+  tenant: Spread;
+  logins: LoginFigures;
+  bulk: Spread & { readonly most: number };
+}
+
+/** What was measured on one catalogue. Each part is there only if it was run. */
+export interface Figures extends Partial<Parts> {
+  readonly name: string;
+  readonly items: number;
+}
+
+interface Subject {
+  readonly catalogue: Catalogue | Judged;
+  readonly rows: readonly Item[];
+  readonly settings: Options;
+  /** Loads the catalogue, the first time. */
+  shop(): Promise<Shop>;
+}
+
+export interface Options extends Settings {
+  readonly only: readonly (keyof Parts)[];
+  /** The size of a catalogue that is generated from the given one, and measured in its place. */
+  readonly grow?: number;
+}
+
+/** In the order in which they run. */
+const MEASURES: { [Part in keyof Parts]: (subject: Subject) => Promise<Parts[Part] | undefined> } = {
+  visits: async ({ shop }) => ({
+    ...(await measureVisits(await shop())),
+    machine: `${cpus().length} cores (${cpus()[0]?.model}), Node.js ${process.versions.node}`,
+  }),
+  libraries: async ({ shop }) => measureLibraries(await shop()),
+  rivals: async ({ shop }) => measureRivals(await shop()),
+  features: async ({ shop, rows, settings }) =>
+    settings.grow ? measureLocatedFeatures(await shop()) : measureAllFeatures(rows, settings),
+  memory: async ({ shop }) => measureMemory(await shop()),
+  spellings: async ({ shop, catalogue, settings: { seed, visits } }) => {
+    const current = { name: catalogue.name, products: (await shop()).rows.map(productOf) };
+    return measureSpellings(await shop(), current, seed, MISSPELLED_SEARCHES_PER_VISIT * visits);
+  },
+  relevance: async ({ catalogue }) => {
+    if (!("grades" in catalogue)) return undefined;
+    const rig = await Rig.load(catalogue, "described");
+    const score = async (scope: Scope): Promise<Parts["relevance"][Scope]> => ({
+      sakuin: await scoreSakuin(rig, catalogue, scope),
+      ...(await scoreLibraries(catalogue, scope)),
+    });
+    return { names: await score("names"), descriptions: await score("descriptions") };
+  },
+  tenant: ({ rows, settings }) => measureTenant(rows, settings),
+  logins: measureLogins,
+  bulk: async ({ shop }) => measureBulkLoad(await shop()),
+};
+
+export const PARTS = Object.keys(MEASURES) as (keyof Parts)[];
+
+/** Gives the figures of one part at a time, so that a part which fails loses no other. */
+export async function* run(catalogue: Catalogue | Judged, settings: Options): AsyncGenerator<Figures> {
+  const given = withFacets(catalogue.products.map(({ row }) => row));
+  const rows = settings.grow ? located(growRows(given, settings.grow)) : given;
+  const name = settings.grow ? `${catalogue.name}, grown` : catalogue.name;
+  let opened: Promise<Shop> | undefined;
+  const shop = (): Promise<Shop> => (opened ??= Shop.open(rows, settings.grow ? LOCATED : setupFor(rows), settings));
+  for (const part of PARTS.filter((each) => settings.only.includes(each))) {
+    say(`Measuring ${part} on ${name}`);
+    yield { name, items: rows.length, [part]: await MEASURES[part]({ catalogue, rows, settings, shop }) };
+  }
+}
+
+function setupFor(rows: readonly Item[]): Setup {
+  if (rows.some((row) => row.description)) return "described";
+  return rows.filter((row) => /[ぁ-ヶ]/.test(row.name?.S ?? "")).length > (2 * rows.length) / 3 ? "japanese" : "plain";
+}

@@ -1,0 +1,93 @@
+import { type Cell, format, kilobytes, markdown, percent, spread } from "./markdown.ts";
+import { TENANT_ITEMS } from "./parts/small.ts";
+import type { Figures } from "./run.ts";
+import type { Score } from "./search-box/relevance.ts";
+
+const SEARCHES = {
+  page: "A first screen, with its total and facets",
+  word: "20 names that contain a word",
+  range: "The 20 cheapest from some price",
+} as const;
+const SPELLINGS: Record<string, string> = {
+  typo: "A word with one typo: an item with that word is in the top 10",
+  separators: "A title without its separators comes first",
+  kana: "A title in the other kana comes first",
+};
+
+/** By the names that stand in the documents' `<!-- bench:NAME -->` marks. */
+export function tablesOf(all: readonly Figures[]): Record<string, string> {
+  /** A column for each catalogue. */
+  const across = (rows: Record<string, (figures: Figures) => Cell>): string => {
+    const shown = all.filter((figures) => Object.values(rows).some((cell) => cell(figures) !== undefined));
+    const header = ["", ...shown.map(({ name, items }) => `${name} (${format(items)})`)];
+    return markdown(
+      header,
+      Object.entries(rows).map(([label, cell]) => [label, ...shown.map(cell)]),
+    );
+  };
+  /** Some rows for each catalogue. */
+  const down = (header: string[], rows: (figures: Figures) => Cell[][] | undefined): string =>
+    markdown(
+      ["Catalogue", ...header],
+      all.flatMap((figures) => rows(figures)?.map((row) => [figures.name, ...row]) ?? []),
+    );
+  const score = ({ ndcg, empty }: Score): string => `${ndcg.toFixed(3)} (${empty})`;
+  const ratio = (value: number, plain: number): string => `${format(value)} (${(value / plain).toFixed(1)}×)`;
+
+  return {
+    reads: across({
+      "Warm: read units for a request": ({ visits }) => spread(visits?.warm.units),
+      "Warm: the same during a bulk load": ({ bulk }) => spread(bulk),
+      "Cold: read units for the first screen": ({ visits }) => visits?.cold.firstScreen,
+      "Cold: read units for a whole visit": ({ visits }) => spread(visits?.cold.visit),
+      [`Cold: a request to a tenant of ${TENANT_ITEMS} products`]: ({ tenant }) => spread(tenant),
+      "Median rounds: warm; cold first screen": ({ visits }) => visits && `${visits.warm.rounds}; ${visits.cold.rounds}`,
+    }),
+    writes: across({
+      "Write units for a new product": ({ visits }) => visits?.insert.writeUnits,
+      "Write units for a change": ({ visits }) => visits?.change.writeUnits,
+      "Read units for a change": ({ visits }) => visits?.change.readUnits,
+      "KB stored for each product": ({ visits }) => visits && kilobytes(visits.storedBytes),
+    }),
+    logins: markdown(
+      ["Write units for a login", "Read units for a page of last logins"],
+      all.flatMap(({ logins }) => (logins ? [[logins.login.writeUnits, logins.page]] : [])).slice(0, 1),
+    ),
+    cpu: across({
+      "Warm request, ms": ({ libraries, visits }) => spread(libraries?.Sakuin ?? visits?.warm.cpu),
+      "The same page from MiniSearch, ms": ({ libraries }) => spread(libraries?.MiniSearch),
+      "The same page from Orama, ms": ({ libraries }) => spread(libraries?.Orama),
+      "Cold first screen, ms": ({ visits }) => visits?.cold.cpu,
+      "Peak memory of a reader, MB": ({ memory }) => memory?.reader,
+      "Peak memory of the largest merge, MB": ({ memory }) => memory?.merge,
+    }),
+    rivals: down(["Read units for", "Sakuin, warm", "Sakuin, cold", "Scan", "GSI"], ({ rivals }) =>
+      Object.entries(rivals ?? {}).map(([kind, { warm, cold, scan, gsi }]) => [
+        SEARCHES[kind as keyof typeof SEARCHES],
+        ...[warm, cold, scan, gsi],
+      ]),
+    ),
+    features: down(["With", "Read units", "CPU time, ms"], ({ features }) =>
+      Object.entries(features ?? {}).map(([name, { readUnits, cpu, plain }]) => [
+        name,
+        ratio(readUnits, plain.readUnits),
+        ratio(cpu, plain.cpu),
+      ]),
+    ),
+    relevance: down(["Searching", "Sakuin", "MiniSearch", "MiniSearch, tuned", "Orama", "Orama, tuned"], (figures) =>
+      Object.entries(figures.relevance ?? {}).map(([scope, { sakuin, MiniSearch, Orama }]) => [
+        scope === "names" ? "names" : "names and descriptions",
+        ...[sakuin, MiniSearch.defaults, MiniSearch.best, Orama.defaults, Orama.best].map(score),
+      ]),
+    ),
+    spellings: down(["Search", "Found", "Read units"], ({ spellings }) =>
+      Object.entries(spellings ?? {}).flatMap(([kind, figures]) =>
+        figures ? [[SPELLINGS[kind] ?? kind, percent(figures.found), spread(figures)]] : [],
+      ),
+    ),
+    runs: down(["Requests in a visit", "Answers left no room", "Dearest in a bulk load", "Machine"], (figures) => {
+      const { visits, bulk } = figures;
+      return visits && [[visits.requests, percent(visits.pinned), bulk?.most, visits.machine]];
+    }),
+  };
+}
