@@ -2,6 +2,7 @@ import { cpus } from "node:os";
 import type { Item } from "../src/core/values/attribute.ts";
 import { type Library, type LibraryScores, scoreLibraries } from "./baselines/libraries.ts";
 import { type Catalogue, growRows, productOf, withFacets } from "./catalogue.ts";
+import { type JapaneseFigures, scoreJapaneseShop } from "./japanese/score.ts";
 import { type FeatureFigures, LOCATED, located, measureAllFeatures, measureLocatedFeatures } from "./parts/features.ts";
 import { type LibraryFigures, measureLibraries } from "./parts/libraries.ts";
 import { type MemoryFigures, measureMemory } from "./parts/memory.ts";
@@ -26,6 +27,7 @@ interface Parts {
   memory: MemoryFigures;
   spellings: SpellingFigures;
   relevance: Record<Scope, Record<Library, LibraryScores> & { readonly sakuin: Score }>;
+  japanese: JapaneseFigures;
   tenant: Spread;
   logins: LoginFigures;
   bulk: Spread & { readonly most: number };
@@ -76,6 +78,7 @@ const MEASURES: { [Part in keyof Parts]: (subject: Subject) => Promise<Parts[Par
     return { names: await score("names"), descriptions: await score("descriptions") };
   },
   tenant: ({ rows, settings }) => measureTenant(rows, settings),
+  japanese: scoreJapaneseShop,
   logins: measureLogins,
   bulk: async ({ shop }) => measureBulkLoad(await shop()),
 };

@@ -10,6 +10,7 @@ const SEARCHES = {
 } as const;
 const SPELLINGS: Record<string, string> = {
   typo: "A word with one typo: an item with that word is in the top 10",
+  unfinished: "An unfinished word with one typo: the same",
   separators: "A title without its separators comes first",
   kana: "A title in the other kana comes first",
 };
@@ -84,6 +85,14 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
       Object.entries(spellings ?? {}).flatMap(([kind, figures]) =>
         figures ? [[SPELLINGS[kind] ?? kind, percent(figures.found), spread(figures)]] : [],
       ),
+    ),
+    japanese: markdown(
+      ["Searches of the Japanese shop", "Searches", "With a right item in the top 3"],
+      Object.entries(all.find(({ japanese }) => japanese)?.japanese ?? {}).map(([kind, { searches, missed }]) => [
+        kind === "tuned" ? "In view while tuning" : "Held out",
+        searches,
+        searches - missed.length,
+      ]),
     ),
     runs: down(["Requests in a visit", "Answers left no room", "Dearest in a bulk load", "Machine"], (figures) => {
       const { visits, bulk } = figures;
