@@ -59,7 +59,9 @@ export function billOf(all: readonly Figures[]): string {
 export function worstCaseOf(): string {
   const line = (label: string, rate: number, units: number, seconds: number): string[] => {
     const requests = rate * MONTH.days * 86_400;
-    const dollars = [units * PRICE.read, PRICE.run + seconds * PRICE.second, PRICE.gateway].map((usd) => usd * requests);
+    const dollars = [units * PRICE.read, PRICE.run + seconds * PRICE.second, PRICE.gateway].map(
+      (usd) => usd * requests,
+    );
     const figures = [rate, units, seconds].map(format);
     return [label, ...figures, ...[...dollars, sum(dollars)].map((usd) => `$${format(Math.round(usd))}`)];
   };

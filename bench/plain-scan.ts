@@ -123,7 +123,9 @@ export class PlainScan {
     const all = new Uint8Array(this.#rows.length).fill(STRICT);
     const words = simplify(q).match(/[^ .]([^ ]*[^ .])?/g) ?? [];
     for (const word of words) {
-      const isFree = this.#hasReadings ? /\D/.test(word) : words.length > 1 && (SMALL_WORDS.has(word) || /^[ぁ-ん]{1,2}$/.test(word));
+      const isFree = this.#hasReadings
+        ? /\D/.test(word)
+        : words.length > 1 && (SMALL_WORDS.has(word) || /^[ぁ-ん]{1,2}$/.test(word));
       const found = new Uint8Array(all.length).fill(isFree ? LOOSE : 0);
       if (/[aou]e/.test(word)) for (const place of this.#withUmlauts) found[place] = LOOSE;
       for (const column of this.#columns) {

@@ -42,7 +42,8 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
       "Cold: read units for the first screen": ({ visits }) => visits?.cold.firstScreen,
       "Cold: read units for a whole visit": ({ visits }) => spread(visits?.cold.visit),
       [`Cold: a request to a tenant of ${TENANT_ITEMS} products`]: ({ tenant }) => spread(tenant),
-      "Median rounds: warm; cold first screen": ({ visits }) => visits && `${visits.warm.rounds}; ${visits.cold.rounds}`,
+      "Median rounds: warm; cold first screen": ({ visits }) =>
+        visits && `${visits.warm.rounds}; ${visits.cold.rounds}`,
     }),
     writes: across({
       "Write units for a new product": ({ visits }) => visits?.insert.writeUnits,

@@ -63,7 +63,10 @@ export function measureLocatedFeatures(shop: Shop): Promise<FeatureFigures> {
   return measure(shop, ["`distinct`", "distance"], shop.rows);
 }
 
-export async function measureAllFeatures(plainRows: readonly Item[], settings: Shop["settings"]): Promise<FeatureFigures> {
+export async function measureAllFeatures(
+  plainRows: readonly Item[],
+  settings: Shop["settings"],
+): Promise<FeatureFigures> {
   const random = new Random("features");
   const rows = located(plainRows).map((row) => ({
     ...row,
@@ -106,7 +109,14 @@ async function warmRequests(shop: Shop, more: Record<string, string>): Promise<M
 function pinsOf(shop: Shop): object[] {
   const random = new Random("pins");
   const typed = shop.visits("measured").flatMap((steps) => steps.at(-1)?.q?.toLowerCase() ?? []);
-  const starts = typed.flatMap((q) => [...q].map((_, place, keys) => keys.slice(0, place + 1).join("").trim()));
+  const starts = typed.flatMap((q) =>
+    [...q].map((_, place, keys) =>
+      keys
+        .slice(0, place + 1)
+        .join("")
+        .trim(),
+    ),
+  );
   // No configuration holds more than a few hundred.
   const pinned = [...new Set(starts)].slice(0, 200);
   return pinned.map((q) => ({ q, items: [{ product_id: random.pick(shop.rows).product_id?.S }] }));

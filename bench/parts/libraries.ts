@@ -43,7 +43,8 @@ export async function measureLibraries(shop: Shop): Promise<LibraryFigures> {
     for (const [place, step] of steps.entries()) {
       const answer = async (): Promise<void> => {
         const { total } = await engine(step);
-        if (!step.q && total !== totals[place]) throw new Error(`A library counts ${total} for ${JSON.stringify(step)}`);
+        if (!step.q && total !== totals[place])
+          throw new Error(`A library counts ${total} for ${JSON.stringify(step)}`);
       };
       times.push(await cpuTime(answer));
     }

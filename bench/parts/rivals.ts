@@ -9,7 +9,10 @@ import { play } from "./visits.ts";
 // What DynamoDB can do by itself, billed for just the rows that it must read: a Scan, and a GSI that projects the hit.
 
 /** Mean read units. A GSI cannot answer every kind of search. */
-export type RivalFigures = Record<"page" | "word" | "range", { warm: number; cold: number; scan: number; gsi?: number }>;
+export type RivalFigures = Record<
+  "page" | "word" | "range",
+  { warm: number; cold: number; scan: number; gsi?: number }
+>;
 
 interface Search {
   readonly parameters: Parameters;

@@ -50,7 +50,8 @@ export async function measureVisits(shop: Shop): Promise<VisitFigures> {
   );
   if (whenWarm !== whenCold) throw new Error("A cold reader's answers differ from a warm one's.");
 
-  const all = (name: "readUnits" | "rounds" | "cpu", list: readonly Measured[]): number[] => list.map((one) => one[name]);
+  const all = (name: "readUnits" | "rounds" | "cpu", list: readonly Measured[]): number[] =>
+    list.map((one) => one[name]);
   const firsts = (played: Measured[][]): Measured[] => played.flatMap((visit) => visit.slice(0, 1));
   const units = spreadOf(all("readUnits", warm.flat()));
   return {
@@ -84,7 +85,8 @@ export async function measureBulkLoad(shop: Shop): Promise<Spread & { most: numb
     const steps = shop.visits("measured").flat();
     const units: number[] = [];
     // The tables bill the writers too, so these are the units that the answers report.
-    while (loading) units.push((await ask(parametersOf(steps[units.length % steps.length] ?? {}))).answer.cost.readUnits);
+    while (loading)
+      units.push((await ask(parametersOf(steps[units.length % steps.length] ?? {}))).answer.cost.readUnits);
     return units;
   };
   const [units] = await Promise.all([search(), load.finally(() => (loading = false))]);

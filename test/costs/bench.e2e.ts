@@ -23,10 +23,18 @@ test("every part of the benchmark runs on one's own files, and on a catalogue gr
   mkdirSync(folder);
   // The numbers make names that share a model, and that a natural sort puts in another order.
   const nameOf = (place) => `Acme travel mug ${place} ${products[place].name}`;
-  write("products.csv", products.map(({ id, name }, place) => ({ product_id: id, name: nameOf(place), description: name })));
-  write("judgements.csv", products.slice(0, 5).map(({ id }, place) => ({ query: nameOf(place), product_id: id, grade: 3 })));
+  write(
+    "products.csv",
+    products.map(({ id, name }, place) => ({ product_id: id, name: nameOf(place), description: name })),
+  );
+  write(
+    "judgements.csv",
+    products.slice(0, 5).map(({ id }, place) => ({ query: nameOf(place), product_id: id, grade: 3 })),
+  );
 
-  const all = (await Promise.all([bench(folder), bench(folder, "--grow", "300", "--only", "visits", "features")])).flat();
+  const all = (
+    await Promise.all([bench(folder), bench(folder, "--grow", "300", "--only", "visits", "features")])
+  ).flat();
   expect(all.map(({ name, items, features }) => [name, items, Object.keys(features).length])).toEqual([
     ["shop", 200, 9],
     ["shop, grown", 300, 2],

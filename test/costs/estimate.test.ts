@@ -36,7 +36,9 @@ test("the command prices changes and searches, and writes nothing", async () => 
   const [report] = JSON.parse(json.stdout).indexes;
   expect(report).toMatchObject({ items: 60, backfill: { writeUnits: 240, dollars: 480 / 1e6 } });
   expect(text.stdout).toMatch(/update of price +4 /);
-  expect(text.stdout).toMatch(/facets on category and price:\n +on a warm reader: about 2 read units.*\n +on a new reader/);
+  expect(text.stdout).toMatch(
+    /facets on category and price:\n +on a warm reader: about 2 read units.*\n +on a new reader/,
+  );
   expect(wrong).toMatchObject({ status: 2, stderr: expect.stringContaining('no index "nothing"') });
 });
 
@@ -99,7 +101,9 @@ test("only the items that the index holds count, and an empty source costs nothi
 function billed(stack, overrides) {
   const bill = { units: 0 };
   const send = async (table, writes, times) => {
-    const requests = writes.map(({ row, key }) => (row ? { PutRequest: { Item: row } } : { DeleteRequest: { Key: key } }));
+    const requests = writes.map(({ row, key }) =>
+      row ? { PutRequest: { Item: row } } : { DeleteRequest: { Key: key } },
+    );
     for (const batch of chunks(requests, 25)) {
       const input = { RequestItems: { [table]: batch }, ReturnConsumedCapacity: "TOTAL" };
       const { ConsumedCapacity } = await stack.client.send(new BatchWriteItemCommand(input));
@@ -108,9 +112,24 @@ function billed(stack, overrides) {
     return { unprocessed: [] };
   };
   const store = {
-    transact: (_, table, writes) => send(table, writes.filter(({ kind }) => kind !== "check"), 2),
-    put: (_, table, items) => send(table, items.map((row) => ({ row })), 1),
-    remove: (_, table, keys) => send(table, keys.map((key) => ({ key })), 1),
+    transact: (_, table, writes) =>
+      send(
+        table,
+        writes.filter(({ kind }) => kind !== "check"),
+        2,
+      ),
+    put: (_, table, items) =>
+      send(
+        table,
+        items.map((row) => ({ row })),
+        1,
+      ),
+    remove: (_, table, keys) =>
+      send(
+        table,
+        keys.map((key) => ({ key })),
+        1,
+      ),
   };
   return { runtime: stack.withStore(store, overrides), bill };
 }
@@ -135,7 +154,10 @@ test("the estimate agrees with what DynamoDB Local bills for the stream and its 
 
 test("a small sample foretells an index ten times its size", async () => {
   const all = rowsOf(5000);
-  const { changes, search, storageBytes } = await estimateOf({ stack: stackOf("plain") }, sampleOf(all.slice(0, 500), 5000));
+  const { changes, search, storageBytes } = await estimateOf(
+    { stack: stackOf("plain") },
+    sampleOf(all.slice(0, 500), 5000),
+  );
   const shop = await Shop.open(all, "plain", { seed: "estimate", changes: 500, visits: 1 });
   const ask = newReader(shop);
   expectNear("insert", changes[0].writeUnits, shop.writes.insert.writeUnits, 0.2);

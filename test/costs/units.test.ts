@@ -36,7 +36,10 @@ test("tables in memory bill a replaced or deleted row at the size that it had, a
   const tables = new MemoryTables(new Map());
   const key = rowKey("p", "s");
   const large = { kind: "put", row: { ...key, value: { S: "x".repeat(2500) } } };
-  const [small, removal] = [{ kind: "put", row: key }, { kind: "delete", key }];
+  const [small, removal] = [
+    { kind: "put", row: key },
+    { kind: "delete", key },
+  ];
   const units = [];
   for (const write of [large, small, small, large, removal, removal]) {
     units.push((await tables.billed(() => tables.store.transact("t", [write]))).writeUnits);
@@ -47,19 +50,39 @@ test("tables in memory bill a replaced or deleted row at the size that it had, a
 });
 
 test("the plain scan refuses a wrong answer", () => {
-  const items = [["Red mug", 1], ["Blue mug", 2], ["Plate", 3]].map(([name, price]) => ({ product_id: name, name, category: "c", price }));
-  const typed = items.map(({ name, price }) => ({ product_id: { S: name }, name: { S: name }, category: { S: "c" }, price: { N: `${price}` } }));
+  const items = [
+    ["Red mug", 1],
+    ["Blue mug", 2],
+    ["Plate", 3],
+  ].map(([name, price]) => ({ product_id: name, name, category: "c", price }));
+  const typed = items.map(({ name, price }) => ({
+    product_id: { S: name },
+    name: { S: name },
+    category: { S: "c" },
+    price: { N: `${price}` },
+  }));
   const scan = new PlainScan(typed, { name: true }, false);
   const [red, blue, plate] = items;
-  const check = (hits, count = 2, counted = count, max = 2) => () =>
-    scan.check({ q: "mug", sort: "price" }, {
-      items: hits,
-      total: { count, exact: true },
-      facets: { category: { values: { c: counted }, exact: true }, price: { min: 1, max, exact: true } },
-    });
+  const check =
+    (hits, count = 2, counted = count, max = 2) =>
+    () =>
+      scan.check(
+        { q: "mug", sort: "price" },
+        {
+          items: hits,
+          total: { count, exact: true },
+          facets: { category: { values: { c: counted }, exact: true }, price: { min: 1, max, exact: true } },
+        },
+      );
   expect(check([red, blue])()).toBe(true);
   const wrongHits = [[blue, red], [red, red], [red, plate], [red], [red, { ...blue, price: 1 }]];
-  for (const wrong of [...wrongHits.map((hits) => check(hits)), check([red], 1), check(items, 3), check([red, blue], 2, 1), check([red, blue], 2, 2, 3)]) {
+  for (const wrong of [
+    ...wrongHits.map((hits) => check(hits)),
+    check([red], 1),
+    check(items, 3),
+    check([red, blue], 2, 1),
+    check([red, blue], 2, 2, 3),
+  ]) {
     expect(wrong).toThrow("Wrong");
   }
 });

@@ -46,7 +46,13 @@ export async function estimate(stack: Stack, config: IndexConfig, sample: Sample
   const scanUnits = (sample.tableRows * sample.rowBytes) / READ_UNIT_BYTES;
   const rows = [...sample.rows];
   if (rows.length === 0) {
-    return { items, changes: [], backfill: { ...NONE, readUnits: Math.round(scanUnits) }, sweep: NONE, storageBytes: 0 };
+    return {
+      items,
+      changes: [],
+      backfill: { ...NONE, readUnits: Math.round(scanUnits) },
+      sweep: NONE,
+      storageBytes: 0,
+    };
   }
   const definition = defineIndex(stack, config);
   const layout = { id: "", format: formatFor(definition), definition };
