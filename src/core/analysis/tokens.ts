@@ -101,8 +101,7 @@ export function termsOfToken({ letters, gaps }: Letters, substrings: boolean): T
 
 /**
  * What a typo may be corrected to: the words of a token in letters or kana, alone and run together. Of a word that goes
- * on too long, or in kanji, it lists the start. An item then lists every correction that can find it, so no correction
- * depends on an item that the caller may not see.
+ * on too long, or in kanji, it lists the start.
  */
 export function wordsOfToken({ letters, gaps }: Letters): string[] {
   const isSpaced = kindOf(letters[0] ?? " ") === "letter";

@@ -42,6 +42,10 @@ export class Budget implements LoadObserver {
     this.#hidesItems = true;
   }
 
+  get hidesItems(): boolean {
+    return this.#hidesItems;
+  }
+
   /** Where items are hidden: the read units of a page's hits, if each were read by itself. */
   get unitsForVisibleHits(): number | undefined {
     return this.#hidesItems ? Math.min(this.#readBudget, MAX_UNITS_FOR_VISIBLE_HITS) : undefined;

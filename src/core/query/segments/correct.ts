@@ -6,6 +6,7 @@ import type { Word } from "../text/query-words.ts";
 import { loanwordsIn, soundAlikesIn } from "../text/sounds.ts";
 import { spellingOf } from "../text/spelling.ts";
 import { editsAllowed, hasWord, likelihoodOf, type Neighbour, neighboursIn, wordsStarting } from "../text/typos.ts";
+import { mayCorrectTo } from "./listed.ts";
 import type { DocSet } from "./snapshot.ts";
 import type { WordFinder } from "./word-finder.ts";
 
@@ -93,9 +94,12 @@ export class Corrector {
         b.text.length - a.text.length ||
         compareBytes(a.text, b.text),
     );
-    const [best] = counted;
-    if (!best || best.whole) return best;
-    return { fits: best.fits, text: await this.#completed(best, best.fits ? company : finder.visible()) };
+    for (const best of counted) {
+      if (!(await mayCorrectTo(finder, best.word, best.whole))) continue;
+      if (best.whole) return best;
+      return { fits: best.fits, text: await this.#completed(best, best.fits ? company : finder.visible()) };
+    }
+    return undefined;
   }
 
   /** The word that most of the items with this start have: thermometer for thermom. Else the start itself. */
@@ -105,8 +109,10 @@ export class Corrector {
     const words = [...names].map((name) => ({ name, spellings: [spellingOf(name, { starts: true, ends: true })] }));
     await finder.load(words);
     const most = MOST * finder.countAmong(start.word, among);
-    const usual = words.filter((word) => finder.countAmong(word, among) > most).map(({ name }) => name);
-    return usual.sort((a, b) => a.length - b.length || compareBytes(a, b))[0] ?? start.text;
+    const usual = words.filter((word) => finder.countAmong(word, among) > most);
+    usual.sort(({ name: a }, { name: b }) => a.length - b.length || compareBytes(a, b));
+    for (const word of usual) if (await mayCorrectTo(finder, word, true)) return word.name;
+    return start.text;
   }
 
   async #lists(): Promise<string[][]> {

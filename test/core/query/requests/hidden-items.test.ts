@@ -18,11 +18,37 @@ const PINS = [{ q: "refund", items: [{ id: "h0" }, { id: "v0" }] }];
 const titled = (prefix, readers, titles) => titles.map((title, n) => ({ id: `${prefix}${n}`, readers, title }));
 const VISIBLE = [
   ...randomItems(SEED, 70).filter((item) => isVisible(item, ["u1", "sales"])),
-  ...titled("v", ["u1"], ["planet", "e-mail", "donaudampfschifffahrtsgesellschaft", "緑茶 セット", "おいしい水"]),
+  ...titled(
+    "v",
+    ["u1"],
+    [
+      "planet",
+      "up-to-date-pay-slip",
+      "in-out-log-of-day",
+      "e-mail",
+      "donaudampfschifffahrtsgesellschaft",
+      "緑茶 セット",
+      "おいしい水",
+    ],
+  ),
 ];
 const HIDDEN = [
   ...randomItems(SEED + 1, 150, "o").filter((item) => !isVisible(item, ["u1", "sales"])),
-  ...titled("h", ["sales team"], ["merger", "planer", "planer", "email", "donau", "donaudampfer", "おいしいです"]),
+  ...titled(
+    "h",
+    ["sales team"],
+    [
+      "merger",
+      "planer",
+      "planer",
+      "email",
+      "uptodatepayslip",
+      "inoutlogofday",
+      "donau",
+      "donaudampfer",
+      "おいしいです",
+    ],
+  ),
   ...titled("j", undefined, Array(12).fill("緑茶セット refund merger")),
 ];
 
@@ -32,6 +58,8 @@ const TYPED = [
   "merger refund",
   "planex",
   "emial",
+  "uptodatepayslpi",
+  "inuotlog",
   "donuad",
   "緑茶セット",
   "おいしぃ水",
