@@ -50,10 +50,11 @@ const QUERIES = [
   ].map((q) => ({ q, match: "all" })),
   { q: "mouse", "category.eq": "x", "price.gte": "3", sort: "-price" },
   { "name.contains": "ｶ" },
-  { "name.contains": "++", "category.eq": "y" },
+  { "name.contains": "c++", "category.eq": "y" },
   { "name.prefix": "wi f", sort: "price" },
   // No word leads to these, so a large scope is walked, in an order of its own unless one is given.
   { q: "-case", sort: "price" },
+  { "name.contains": "++", sort: "price" },
   { "name.eq": "mouse", "name.orMissing": "true", sort: "price" },
 ];
 const WAYS = {
