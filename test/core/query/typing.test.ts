@@ -62,7 +62,14 @@ const PLAIN = {
   ],
   ko: ["무선 청소기", "무선 마우스", "과자", "닭가슴살"],
   order: [
-    ...["Gold Dress Watch", "Long Gold Party Dress", "Case for Pixel", "Pixel 9 Black 128 GB", "Lord Rings"],
+    ...[
+      "Gold Dress Watch",
+      "Long Gold Party Dress",
+      "Case for Pixel",
+      "Pixel 9 Black 128 GB",
+      "Lord Rings",
+      "Rings Lord",
+    ],
     ...["Lord of the Rings", "Knives Set", "Chef Knife", { name: "Bake", sales: 9 }, "Old Baking Tin"],
   ],
   lamps: [
@@ -100,6 +107,7 @@ test.for([
   ["ja", "いか", []],
   ["ja", "ほっかいどう", ["北海道バター"]],
   ["ja", "sencha", ["煎茶"]],
+  ["ja", "shinshuu no miso", ["信州味噌"]],
   ["ja", "senncha", ["煎茶"]],
   ["ja", "hokkaid", ["北海道バター"]],
   ["ja", "みそしr", ["即席味噌汁"]],
@@ -152,7 +160,7 @@ test.for([
   ["ko", "달", ["닭가슴살"]],
   ["order", "gold dress", ["Long Gold Party Dress", "Gold Dress Watch"]],
   ["order", "pixel", ["Pixel 9 Black 128 GB", "Case for Pixel"]],
-  ["order", "lord of the rings", ["Lord of the Rings", "Lord Rings"]],
+  ["order", "lord of the rings", ["Lord of the Rings", "Rings Lord", "Lord Rings"]],
   ["order", "knives", ["Knives Set", "Chef Knife"]],
   ["order", "baking", ["Old Baking Tin", "Bake"]],
 ])("in %s, %j finds %j, with nothing corrected or dropped", async ([shop, q, expected]) => {

@@ -113,6 +113,8 @@ export class Relevance {
   }
 
   endsName(doc: number): number {
+    // "Lord of the Rings" does not end with Lord, and must lose nothing by that.
+    if (this.#noun && this.#verbatim?.first(doc)) return 1;
     const [noun, marker] = [this.#noun, this.#forOrWith];
     for (let each = noun?.first(doc) ?? 0; noun && each !== 0; each = noun.next(each)) {
       // Only as typed, or this would put a singular before the plural that was asked for.

@@ -1,6 +1,7 @@
 import { toKana, toRomaji } from "wanakana";
 import { withoutVu } from "../../values/words.ts";
 import { type Spelling, type SpellingOptions, spellingOf, spellingsOf } from "./spelling.ts";
+import { isParticle } from "./split.ts";
 
 // What `language: ja` adds to a word of a query. The readings that these find were stored when the item was written.
 
@@ -24,6 +25,11 @@ export function kanaOfRomaji(folded: string): string[] {
   if (!/^[a-z][a-z'-]{2,}$/.test(folded)) return [];
   const ways = [folded.replace(/m(?=[bmp])/g, "n"), folded.replaceAll("nn", "n'")];
   return [...new Set(ways.map((romaji) => withoutVu(toKana(romaji))))];
+}
+
+/** The "no" of "shingeki no kyojin". */
+export function isParticleInRomaji(name: string): boolean {
+  return name === "wa" || isParticle(toKana(name));
 }
 
 function fromRomaji(folded: string): Spelling[] {

@@ -2,7 +2,7 @@ import { fold, foldKeepingKatakana, spellOutUmlauts, toHiragana } from "../../va
 import { hasUnspaced, lettersOf, splitWords, withoutVu } from "../../values/words.ts";
 import { isPreposition, isSmallWord, wordFormsOf } from "./english.ts";
 import { completionsOf, withAnySpacing } from "./hangul.ts";
-import { japaneseSpellingsOf } from "./japanese.ts";
+import { isParticleInRomaji, japaneseSpellingsOf } from "./japanese.ts";
 import { type Spelling, spellingOf, spellingsOf, WRITTEN_FORMS, withOtherDecimals } from "./spelling.ts";
 import { isParticle } from "./split.ts";
 import { type Synonyms, synonymsIn } from "./synonyms.ts";
@@ -58,7 +58,8 @@ export function wordsOf(typed: Typed, wording: Wording, { isTyping, keepsSmall }
   const names = all.map(({ name }) => name);
   const kept = all.flatMap((word, place): Word[] => {
     const isUnfinished = isTyping && place === all.length - 1;
-    const isSmall = isSmallWord(word.name, names[place - 1]) || isParticle(word.name);
+    const joins = wording.japanese && place > 0 && place < all.length - 1 && isParticleInRomaji(word.name);
+    const isSmall = isSmallWord(word.name, names[place - 1]) || isParticle(word.name) || joins;
     if (isSmall && keepsSmall !== "all" && !(keepsSmall === "last" && isUnfinished)) return [];
     const further = [...(umlauts.get(word.name) ?? []), ...(isUnfinished ? completionsOf(toHiragana(word.name)) : [])];
     const describes = names.slice(1, place).some(isPreposition);
