@@ -95,22 +95,29 @@ export class Interpreter {
     return sizeOf(this.#finder.having(await this.#load(choices))) > 0;
   }
 
-  /** Intl.Segmenter is asked first. It does not know every word, so if its parts find nothing, the index is asked. */
+  /** Hits by a reading or a synonym must not stop a split, or they would take away those that it finds. */
+  async #directHits(choices: readonly WordChoice[]): Promise<number> {
+    return sizeOf(this.#finder.havingDirectly(await this.#load(choices)));
+  }
+
   async #split(typed: readonly WordChoice[]): Promise<readonly WordChoice[]> {
     if (!typed.some(({ name }) => maySplit(name))) return typed;
-    // Hits by a reading or a synonym do not count, or they would take away those that splitting finds.
-    if (sizeOf(this.#finder.havingDirectly(await this.#load(typed))) >= ENOUGH_HITS) return typed;
+    if ((await this.#directHits(typed)) >= ENOUGH_HITS) return typed;
     const split: WordChoice[] = [];
     for (const choice of typed) {
-      const choicesOf = (parts: readonly string[]): WordChoice[] => parts.map((name) => ({ name, whole: choice.name }));
-      let parts = maySplit(choice.name) ? choicesOf(partsOf(choice.name)) : [];
-      if (maySplit(choice.name) && !(await this.#hasHits(parts.length > 0 ? parts : [choice]))) {
-        const held = await this.#splitter.partsOf(choice.name);
-        if (held.length > 0) parts = choicesOf(held);
-      }
+      const parts = maySplit(choice.name) ? await this.#partsOf(choice.name) : [];
       split.push(...(parts.length > 0 ? parts : [choice]));
     }
     return split.length <= LIMITS.searchWords ? split : typed;
+  }
+
+  /** Intl.Segmenter is asked first. It does not know every word, so if its parts find nothing, the index is asked. */
+  async #partsOf(whole: string): Promise<WordChoice[]> {
+    const choicesOf = (names: readonly string[]): WordChoice[] => names.map((name) => ({ name, whole }));
+    const parts = choicesOf(partsOf(whole));
+    const willDo = parts.length > 0 ? await this.#hasHits(parts) : (await this.#directHits([{ name: whole }])) > 0;
+    const held = willDo ? [] : await this.#splitter.partsOf(whole);
+    return held.length > 0 ? choicesOf(held) : parts;
   }
 
   /** A typo can make Japanese split badly, so a word is first corrected as it was typed, and only then part by part. */
