@@ -11,7 +11,7 @@ import { type LoginFigures, measureLogins, measureTenant } from "./parts/small.t
 import { measureBulkLoad, measureVisits, type VisitFigures } from "./parts/visits.ts";
 import { say } from "./progress.ts";
 import { Rig } from "./rig.ts";
-import { type Judged, type Scope, type Score, scoreSakuin } from "./search-box/relevance.ts";
+import { type Judged, type SakuinScore, type Scope, scoreSakuin } from "./search-box/relevance.ts";
 import { measureSpellings, type SpellingFigures } from "./search-box/spellings.ts";
 import type { Setup } from "./setups.ts";
 import { type Settings, Shop } from "./shop.ts";
@@ -26,7 +26,7 @@ interface Parts {
   features: FeatureFigures;
   memory: MemoryFigures;
   spellings: SpellingFigures;
-  relevance: Record<Scope, Record<Library, LibraryScores> & { readonly sakuin: Score }>;
+  relevance: Record<Scope, Record<Library, LibraryScores> & { readonly sakuin: SakuinScore }>;
   japanese: JapaneseFigures;
   tenant: Spread;
   logins: LoginFigures;

@@ -76,11 +76,15 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
         ratio(cpu, plain.cpu),
       ]),
     ),
-    relevance: down(["Searching", "Sakuin", "MiniSearch", "MiniSearch, tuned", "Orama", "Orama, tuned"], (figures) =>
-      Object.entries(figures.relevance ?? {}).map(([scope, { sakuin, MiniSearch, Orama }]) => [
-        scope === "names" ? "names" : "names and descriptions",
-        ...[sakuin, MiniSearch.defaults, MiniSearch.best, Orama.defaults, Orama.best].map(score),
-      ]),
+    relevance: down(
+      ["Searching", "Sakuin", "Sakuin, `items` alone", "MiniSearch", "MiniSearch, tuned", "Orama", "Orama, tuned"],
+      (figures) =>
+        Object.entries(figures.relevance ?? {}).map(([scope, { sakuin, MiniSearch, Orama }]) => [
+          scope === "names" ? "names" : "names and descriptions",
+          score(sakuin),
+          sakuin.itemsAlone.toFixed(3),
+          ...[MiniSearch.defaults, MiniSearch.best, Orama.defaults, Orama.best].map(score),
+        ]),
     ),
     spellings: down(["Search", "Found", "Read units"], ({ spellings }) =>
       Object.entries(spellings ?? {}).flatMap(([kind, figures]) =>

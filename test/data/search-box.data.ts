@@ -1,6 +1,9 @@
 import { expect, test } from "vitest";
+import { readCatalogue } from "../../bench/catalogue.ts";
+import { scoreJapaneseShop } from "../../bench/japanese/score.ts";
 import { Rig } from "../../bench/rig.ts";
 import { readJudged, scoreSakuin } from "../../bench/search-box/relevance.ts";
+import { measureSpellings } from "../../bench/search-box/spellings.ts";
 import { testStack } from "../support/test-stack.ts";
 import { csvRows, dataFile } from "./shared-data.ts";
 
@@ -32,9 +35,23 @@ test("the Ryzens of pc-parts.csv", async () => {
 test("judged shop searches keep their relevance", async () => {
   const judged = readJudged(dataFile("shop-search"));
   const rig = await Rig.load(judged, "described");
-  for (const [scope, least] of Object.entries({ names: 0.775, descriptions: 0.785 })) {
+  for (const [scope, least] of Object.entries({ names: 0.795, descriptions: 0.803 })) {
     const { ndcg, empty } = await scoreSakuin(rig, judged, scope);
     expect(ndcg, scope).toBeGreaterThanOrEqual(least);
     expect(empty, scope).toBeLessThanOrEqual(1);
   }
+});
+
+test("a typo in a name of pc-parts.csv is put right", async () => {
+  const { name, products } = readCatalogue(dataFile("pc-parts.csv"));
+  const catalogue = { name, products: products.filter((_, place) => place % 10 === 0) };
+  const { typo, unfinished } = await measureSpellings(await Rig.load(catalogue, "plain"), catalogue, "test", 300);
+  expect(typo.found).toBeGreaterThanOrEqual(0.97);
+  expect(unfinished.found).toBeGreaterThanOrEqual(0.88);
+});
+
+test("the Japanese shop's searches find a right item", async () => {
+  const { tuned, heldOut } = await scoreJapaneseShop();
+  expect(tuned.searches + heldOut.searches).toBe(100);
+  expect([...tuned.missed, ...heldOut.missed].length).toBeLessThanOrEqual(10);
 });

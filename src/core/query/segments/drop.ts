@@ -18,14 +18,16 @@ export function isDetail({ name, describes }: Word): boolean {
 }
 
 /**
- * For each word, whether it stays; undefined if no choice finds an item. Some item has all that stay. The noun that ends
- * a Japanese phrase stays before any other, and then as many words as can. Among as many, the more telling ones stay.
+ * For each word, whether it stays; undefined if no choice finds an item. Some item has all that stay. As many stay as can,
+ * and the noun that ends a Japanese phrase counts for all of that phrase. Among as many, the more telling ones stay.
  */
 export function wordsToKeep(finder: WordFinder, choices: readonly Droppable[]): boolean[] | undefined {
   const all = choices.map((choice, place) => {
     const documents = finder.having(choice.words);
-    const isNoun = choice.whole !== undefined && choices[place + 1]?.whole !== choice.whole && !isDetail(choice.typed);
-    return { ...choice, place, documents, isNoun, count: sizeOf(documents) };
+    const { whole, typed } = choice;
+    const isNoun = whole !== undefined && choices[place + 1]?.whole !== whole && !/^\d/.test(whole) && !isDetail(typed);
+    const weight = isNoun ? choices.filter((each) => each.whole === whole).length : 1;
+    return { ...choice, documents, weight, count: sizeOf(documents) };
   });
   // The noun follows what describes it, but Japanese keywords between spaces come in any order, so the rarer one stays.
   const byRarity = all.every(({ typed, whole }) => whole === undefined && hasUnspaced(typed.name));
@@ -38,9 +40,8 @@ export function wordsToKeep(finder: WordFinder, choices: readonly Droppable[]): 
   for (const [place, candidates] of finder.candidates.entries()) {
     finder.snapshot.budget.work(candidates.length * (6 + choices.length));
     const [sets, weights] = [new Uint32Array(candidates.length), new Uint16Array(candidates.length)];
-    for (const [bit, { documents, isNoun, count }] of leastTellingFirst.entries()) {
+    for (const [bit, { documents, weight, count }] of leastTellingFirst.entries()) {
       const flags = documents[place] as Uint8Array;
-      const weight = isNoun ? choices.length : 1;
       for (let doc = 0; count > 0 && doc < flags.length; doc++) {
         if (flags[doc] === 0) continue;
         (sets[doc] as number) |= 1 << bit;

@@ -9,14 +9,17 @@ const NUMERALS = "〇一二三四五六七八九";
 const KANA_ONLY = /^[ぁ-ゖー]+$/;
 /** Fewer kana than this start too many words, and many an English word reads as so few. */
 const SURE_KANA = 3;
+const SHORT_VOWEL = /(?<![ou])[ou](?![ou])/g;
+const MOST_VOWELS = 4;
 
 export function japaneseSpellingsOf(folded: string): Spelling[] {
   return [
     ...fromRomaji(folded),
+    ...withLongVowels(folded),
     ...inRomaji(folded),
     ...halfConverted(folded),
     ...withOtherNumerals(folded),
-    ...withoutEnding(folded),
+    ...withoutAffix(folded),
   ];
 }
 
@@ -38,6 +41,19 @@ function fromRomaji(folded: string): Spelling[] {
       ? spellingsOf(kana, { kind: "indirect", starts: true, ends: kana.length < SURE_KANA })
       : halfConverted(kana, { starts: true }).filter(({ letters }) => letters.length >= SURE_KANA),
   );
+}
+
+/** Romaji leaves out the length of o and u. One of them is tried long, or all: toshiba is とうしば. */
+function withLongVowels(folded: string): Spelling[] {
+  const places = [...folded.matchAll(SHORT_VOWEL)].map(({ index }) => index + 1);
+  if (places.length === 0 || places.length > MOST_VOWELS) return [];
+  const ways = [
+    folded.replace(SHORT_VOWEL, "$&u"),
+    ...places.map((at) => `${folded.slice(0, at)}u${folded.slice(at)}`),
+  ];
+  return [...new Set(ways.flatMap(kanaOfRomaji))]
+    .filter((kana) => KANA_ONLY.test(kana) && kana.length >= SURE_KANA)
+    .map((kana) => spellingOf(kana, { kind: "indirect", starts: true, ends: true }));
 }
 
 /** A name in Latin letters seldom marks its long vowels: とうしば is TOSHIBA. */
@@ -69,8 +85,9 @@ function withOtherNumerals(folded: string): Spelling[] {
   return other === folded ? [] : [spellingOf(other, { kind: "indirect", starts: true })];
 }
 
-/** A name says 丸皿 for 丸い皿, and 犬 for 犬用. */
-function withoutEnding(folded: string): Spelling[] {
-  const [, stem] = /^(\p{Script=Han})い$/u.exec(folded) ?? /^(.+)(?:用|向け)$/u.exec(folded) ?? [];
+/** A name says 丸皿 for 丸い皿, 犬 for 犬用, and 箸 for おはし. */
+function withoutAffix(folded: string): Spelling[] {
+  const [, stem] =
+    /^(\p{Script=Han})い$/u.exec(folded) ?? /^(.+)(?:用|向け)$/u.exec(folded) ?? /^お([ぁ-ん]{2,})$/.exec(folded) ?? [];
   return stem ? [spellingOf(stem, { kind: "indirect", starts: true, ends: !folded.endsWith("い") })] : [];
 }

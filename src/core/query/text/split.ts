@@ -4,6 +4,7 @@ import { wordSpans } from "./synonyms.ts";
 const PARTICLES = "のをにはがとで";
 /** Intl.Segmenter cuts ガンダム into ガン and ダム. Pieces of kana this short are seldom words. */
 const SHORT_KANA = 2;
+const LONGEST_UNIT = 4;
 const KANA = [/^[ァ-ヺー]+$/, /^[ぁ-ゖー]+$/];
 
 /** Not ほk, as an IME shows it in mid-word: nothing would be left but the k. */
@@ -41,6 +42,8 @@ export function partsOf(name: string): string[] {
 }
 
 function belongsTo(before: string, piece: string): boolean {
+  // A number keeps its unit, or 2リットル would find 1リットル 12本.
+  if (/^\d+$/.test(before)) return hasUnspaced(piece) && piece.length <= LONGEST_UNIT;
   if (KANA.some((kana) => kana.test(before) && kana.test(piece)))
     return Math.min(before.length, piece.length) <= SHORT_KANA;
   return /\p{Script=Han}$/u.test(before) && /^\p{Script=Han}$/u.test(piece);
