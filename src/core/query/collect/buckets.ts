@@ -16,17 +16,34 @@ interface Bucket {
   readonly to: Bytes;
 }
 
+/** A column never changes, so its days, weeks and months are worked out once for as long as it is cached. */
+const calendars = new WeakMap<Column, Partial<Record<CalendarUnit, ColumnBuckets>>>();
+
 export function countBands(field: Field, bands: FacetRequest["bands"], matches: Matches): Map<string, number> {
-  const counts = countRanges(field, matches, (column, code) => {
-    const place = bands.findLastIndex(({ from }) => from <= column.keyOf(code));
+  const bandAround = (key: Bytes): Bucket => {
+    const place = bands.findLastIndex(({ from }) => from <= key);
     return { name: bands[place]?.name, from: bands[place]?.from ?? "", to: bands[place + 1]?.from ?? TOP };
-  });
+  };
+  const counts = countRanges(
+    field,
+    matches,
+    (column) => new ColumnBuckets(column, (code) => bandAround(column.keyOf(code))),
+  );
   return new Map(bands.map(({ name }) => [name, counts.get(name) ?? 0]));
 }
 
 export function countDates(field: Field, unit: CalendarUnit, matches: Matches): Map<string, number> {
-  return countRanges(field, matches, (column, code) => {
-    const { firstDay, start, end } = spanAround(BigInt(column.termOf(code)), unit, field.timeZone ?? "UTC");
+  return countRanges(field, matches, (column) => {
+    const known = calendars.get(column) ?? {};
+    calendars.set(column, known);
+    known[unit] ??= calendarOf(column, unit);
+    return known[unit];
+  });
+}
+
+function calendarOf(column: Column, unit: CalendarUnit): ColumnBuckets {
+  return new ColumnBuckets(column, (code) => {
+    const { firstDay, start, end } = spanAround(BigInt(column.termOf(code)), unit, column.field.timeZone ?? "UTC");
     return { name: firstDay, from: encodeNumber(`${start}`), to: encodeNumber(`${end}`) };
   });
 }
@@ -38,26 +55,49 @@ export function countValues(field: Field, matches: Matches): Map<string, number>
   );
 }
 
-/** Terms are in order, so a bucket is worked out for one of its terms, and its bounds give all the others. */
 function countRanges(
   field: Field,
   matches: Matches,
-  bucketAround: (column: Column, termCode: number) => Bucket,
+  bucketsOf: (column: Column) => ColumnBuckets,
 ): Map<string, number> {
   const order = new BucketOrder(field);
-  const names: (string | undefined)[] = [];
-  /** By term code: its bucket's place in `names`, from 1, or 0 if that is not known yet. */
-  let places = new Uint32Array();
-  let current: Column | undefined;
+  let buckets: ColumnBuckets | undefined;
+  let last: Bucket | undefined;
   const counts = countByBucket(matches, field, (column, code) => {
-    if (column !== current) [current, places] = [column, new Uint32Array(column.terms.length + 1)];
-    if (places[code] === 0) {
-      const { name, from, to } = bucketAround(column, code);
-      places.fill(names.push(name && order.add(name, from)), column.firstCodeFrom(from), column.firstCodeFrom(to));
-    }
-    return names[(places[code] as number) - 1];
+    if (buckets?.column !== column) buckets = bucketsOf(column);
+    const bucket = buckets.of(code);
+    if (bucket !== last && bucket.name !== undefined) order.add(bucket.name, bucket.from);
+    last = bucket;
+    return bucket.name;
   });
   return order.sort(counts);
+}
+
+/** Terms are in order, so a bucket is worked out for one of its terms, and its bounds give all the others. */
+class ColumnBuckets {
+  readonly column: Column;
+  readonly #around: (termCode: number) => Bucket;
+  readonly #known: Bucket[] = [];
+  /** By term code: its bucket's place among the known ones, from 1, or else 0. */
+  readonly #places: Uint32Array;
+
+  constructor(column: Column, around: (termCode: number) => Bucket) {
+    this.column = column;
+    this.#around = around;
+    this.#places = new Uint32Array(column.terms.length + 1);
+  }
+
+  of(termCode: number): Bucket {
+    if (this.#places[termCode] === 0) {
+      const bucket = this.#around(termCode);
+      this.#places.fill(
+        this.#known.push(bucket),
+        this.column.firstCodeFrom(bucket.from),
+        this.column.firstCodeFrom(bucket.to),
+      );
+    }
+    return this.#known[(this.#places[termCode] as number) - 1] as Bucket;
+  }
 }
 
 /** The buckets seen so far. Too many are refused as soon as they show, before the rest are worked out. */
