@@ -1,6 +1,5 @@
 import { crc32 } from "node:zlib";
 import { expect, test } from "vitest";
-import { generateCatalogue } from "../../../bench/catalogue.ts";
 import { SakuinError } from "../../../src/core/errors.ts";
 import { chunks } from "../../../src/core/store/batches.ts";
 import { transactionUnits } from "../../../src/core/store/units.ts";
@@ -44,11 +43,13 @@ test.for(["warm", "cold"])("%s handlers on 16 shards share four partitions with 
     indexes: {
       products: {
         source: "products",
-        fields: { name: "text", category: "keyword", price: "number", registered_at: "date" },
+        // A sorted index with many entries for each item, so that writes spread over all partitions.
+        fields: { tags: { type: "keyword", many: true } },
+        shards: 32,
       },
     },
   });
-  const rows = generateCatalogue(INSERTS).products.map(({ row }) => row);
+  const rows = Array.from({ length: INSERTS }, (_, n) => ({ product_id: { S: `p${n}` }, tags: { SS: [..."abcdefghijklmnop"] } }));
   for (const row of rows) await memory.put(SOURCE, [row]);
   const { transact, totals } = partitionedTable(scheduler);
   const logged = { cancelled: 0 };
