@@ -113,12 +113,13 @@ test("a text is found on both sides of thousands of combining marks, which foldi
   expect(await (await memoryIndex(NAMES, [{ name }])).count("s", "q=cup+mug&match=all")).toBe(1);
 });
 
-test("an operand that folding turns into thousands of words is answered, or refused by the limit on work", async () => {
+test("an operand that folding turns into thousands of words takes little work", async () => {
   const stack = await memoryIndex(NAMES, named(["ﷺ".repeat(3), "mug"]));
   const repeated = await search(stack, { "name.contains": "ﷺ".repeat(2048) });
   expect([namesOf(repeated), repeated.work < 10_000_000]).toEqual([["ﷺ".repeat(3)], true]);
   const distinct = Array.from({ length: 1024 }, (_, n) => `${String.fromCodePoint(0x4e00 + n)}¨`).join("");
-  expect((await search(stack, { "name.contains": distinct })).error.code).toBe("query.budget");
+  const { items, work } = await search(stack, { "name.contains": distinct });
+  expect([items, work < 10_000_000]).toEqual([[], true]);
 });
 
 test("a long chain of hyphenated letters lists only a few words for each letter", () => {

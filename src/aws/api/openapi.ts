@@ -149,7 +149,8 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
       ? [parameter("snippet", listOf({ ...STRING, description: "A text field and a length: body:120." }))]
       : []),
   ];
-  const distinct = choice("distinct", isSearchIndex(index) ? keywords : []);
+  const single = index.fields.flatMap(({ name, type, many }) => (type === "keyword" && !many ? name : []));
+  const distinct = choice("distinct", isSearchIndex(index) ? single : []);
   const claimed = index.fields.filter(({ name }) => signedIn && index.require.includes(name));
   const identity = identityOf({ ...index, key }).map(({ name }) =>
     parameter(name, STRING, !claimed.some(({ from }) => same(from, [[name]]))),

@@ -57,7 +57,7 @@ export const row = fc
         fc.array(fc.record({ cost: sometimes(number), secret: fc.constant("hunter2") }), { maxLength: 3 }),
       ),
       profile: sometimes(fc.record({ city: sometimes(text), secret: fc.constant("hunter2") })),
-      // Too large for entries to carry, so that some hits need their heads.
+      // Too large for a sorted index's entries, so that some hits need their heads.
       note: oneOf(undefined, "short", "n".repeat(950), "n".repeat(1500)),
       password: fc.constant("hunter2"),
     }),

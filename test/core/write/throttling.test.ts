@@ -49,7 +49,10 @@ test.for(["warm", "cold"])("%s handlers on 16 shards share four partitions with 
       },
     },
   });
-  const rows = Array.from({ length: INSERTS }, (_, n) => ({ product_id: { S: `p${n}` }, tags: { SS: [..."abcdefghijklmnop"] } }));
+  const rows = Array.from({ length: INSERTS }, (_, n) => ({
+    product_id: { S: `p${n}` },
+    tags: { SS: [..."abcdefghijklmnop"] },
+  }));
   for (const row of rows) await memory.put(SOURCE, [row]);
   const { transact, totals } = partitionedTable(scheduler);
   const logged = { cancelled: 0 };

@@ -25,9 +25,10 @@ export function documentsMeeting(segment: Segment, filter: Filter, budget: Budge
 
 /** Each clause may be met by another of the field's texts. */
 function textsMeeting(segment: Segment, { field, clauses, acceptsMissing }: Filter, budget: Budget): Later<Uint8Array> {
-  const needed = clauses
-    .flatMap(alternativesOf)
-    .map((spellings) => spellings.map((each) => findSpelling(segment, field, each, budget)));
+  const lists = clauses.flatMap(alternativesOf);
+  // The words of one operand share a spelling, which is looked up once.
+  const lookups = new Map([...new Set(lists.flat())].map((each) => [each, findSpelling(segment, field, each, budget)]));
+  const needed = lists.map((spellings) => spellings.flatMap((each) => lookups.get(each) ?? []));
   const wantsNone = clauses.some((clause) => isExists(clause, false));
   // Postings alone tell which documents have a match.
   const info = acceptsMissing || needed.length === 0 ? segment.textInfo(field) : undefined;
