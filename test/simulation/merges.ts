@@ -60,7 +60,9 @@ export class Merges {
   }
 
   get hasDueRecord() {
-    return this.hasRequest || this.#records.some(({ at }) => Number(at.N) + TIMING.sweepAfter <= this.#world.scheduler.now);
+    return (
+      this.hasRequest || this.#records.some(({ at }) => Number(at.N) + TIMING.sweepAfter <= this.#world.scheduler.now)
+    );
   }
 
   /** Those of live generations. */
@@ -84,7 +86,9 @@ export class Merges {
     for (const row of records) this.#recordKeys.set(addressOf(row), row);
     if (records.length > 0) this.onRecord();
 
-    const removals = rows.filter((row) => kindOf(row) === "pending row" && Object.keys(row).every((name) => ["pk", "sk", "r"].includes(name)));
+    const removals = rows.filter(
+      (row) => kindOf(row) === "pending row" && Object.keys(row).every((name) => ["pk", "sk", "r"].includes(name)),
+    );
     if (removals.length > 0 && !rows[0].expires) seen.add("merge: an item leaves a tenant");
     if (rows[0]?.unwritten) seen.add("big change of tenants");
     if (kindOf(rows[0]) === "manifest") this.#noteSwap(rows[0], records, writes.length - rows.length);
@@ -120,7 +124,11 @@ export class Merges {
     const [request, writes] = input;
     const { value, error } = outcome;
     const done = "value" in outcome;
-    if (step === "reading pages" && request.consistent && value?.items.length + value?.unprocessed.length < request.keys.length)
+    if (
+      step === "reading pages" &&
+      request.consistent &&
+      value?.items.length + value?.unprocessed.length < request.keys.length
+    )
       seen.add(`${who}: finds a page deleted`);
     if (done && step === "taking a draft") seen.add("merge: a draft is abandoned");
     if (done && step === "deleting pages") seen.add("merge: old pages are deleted");

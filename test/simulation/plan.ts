@@ -121,12 +121,7 @@ const THEMES = {
 /** The faults that a theme is about, by kind of job. Its plans often have no others: every retry can undo a mistake. */
 const STRESS = {
   races: (random) => ({ stream: { slowWrite: 0.5, slowAnswer: 0.1, hibernation: random.pick([0, 0, 0.15]) } }),
-  merges: (random) =>
-    random.pick([
-      { stream: { slowAnswer: 0.3, staleRead: 0.9 } },
-      { search: { pause: 0.3 } },
-      {},
-    ]),
+  merges: (random) => random.pick([{ stream: { slowAnswer: 0.3, staleRead: 0.9 } }, { search: { pause: 0.3 } }, {}]),
   mergeLarge: () => ({ merge: { slowAnswer: 0.6 }, build: { slowAnswer: 0.6 } }),
   mergeRaces: (random) => ({ stream: { staleRead: random.pick([0, 0.5]) } }),
   mergeUnderSearch: (random) => ({ search: { slowAnswer: random.pick([0, 0.5]), staleRead: 0.5 } }),
@@ -228,7 +223,8 @@ export function planOf(seed) {
 
 /** So small that a few items make many segments. A segment of one item weighs about 500. */
 function mergeLimits(random, theme, items) {
-  const pendingRows = { mergeRaces: 1, mergeLarge: 1, mergeUnderSearch: 2 }[theme] ?? Math.min(items, random.pick([1, 2, 2, 3]));
+  const pendingRows =
+    { mergeRaces: 1, mergeLarge: 1, mergeUnderSearch: 2 }[theme] ?? Math.min(items, random.pick([1, 2, 2, 3]));
   return {
     // With no `items`, nothing is merged: a hundred tenants would each need merges of their own.
     pendingRows: pendingRows || 100,

@@ -41,7 +41,9 @@ async function bundle(patches, only) {
 function run(program) {
   return new Promise((resolve, reject) => {
     const done = (error, output) => (error ? reject(error) : resolve(JSON.parse(output)));
-    execFile(process.execPath, ["--max-semi-space-size=64", "--input-type=module"], { cwd: ROOT }, done).stdin.end(program);
+    execFile(process.execPath, ["--max-semi-space-size=64", "--input-type=module"], { cwd: ROOT }, done).stdin.end(
+      program,
+    );
   });
 }
 

@@ -117,8 +117,16 @@ export const PLANTED_BUGS = {
     ],
   ],
   "a request reads the manifest before the pending rows": [
-    [SNAPSHOT, "  const rows = await retry(", "  const first = await readManifest(lease, scope);\n  const rows = await retry("],
-    [SNAPSHOT, "const manifest = await retry(runtime, () => readManifest(lease, scope), READ_RETRIES)", "const manifest = first"],
+    [
+      SNAPSHOT,
+      "  const rows = await retry(",
+      "  const first = await readManifest(lease, scope);\n  const rows = await retry(",
+    ],
+    [
+      SNAPSHOT,
+      "const manifest = await retry(runtime, () => readManifest(lease, scope), READ_RETRIES)",
+      "const manifest = first",
+    ],
   ],
   "a request reads the manifest without ConsistentRead": [
     [
@@ -128,14 +136,18 @@ export const PLANTED_BUGS = {
        const manifest = await retry(runtime, () => readManifest({ ...lease, runtime: { ...runtime, store: { get } } },`,
     ],
   ],
-  "a large merge skips its late deletions": [[MERGE, "await lateDeletions(lease, manifest, live, draft.info, pace)", "[]"]],
+  "a large merge skips its late deletions": [
+    [MERGE, "await lateDeletions(lease, manifest, live, draft.info, pace)", "[]"],
+  ],
   "a swap does not check its draft's record": [
     [MERGE, "({ adoption }) => adoption", "({ adoption }) => ({ ...adoption, guard: undefined })"],
   ],
   "a page that a stale read lacks is taken for lost": [
     ["src/core/segment/loader.ts", "pages.filter(({ data }) => !data),\n      true,", "[],\n      true,"],
   ],
-  "an item's unwritten tenants are forgotten": [["src/core/format/head.ts", 'row[UNWRITTEN]?.S?.split(",")', "undefined"]],
+  "an item's unwritten tenants are forgotten": [
+    ["src/core/format/head.ts", 'row[UNWRITTEN]?.S?.split(",")', "undefined"],
+  ],
   "a tenant that an item leaves is not told": [
     ["src/core/format/pending.ts", "[...left, ...scopes]", "content ? scopes : left"],
   ],

@@ -9,33 +9,39 @@ import { setTargets, startRebuild } from "../../src/core/maintain/build/targets.
 import { keyOf } from "../../src/core/store/row-key.ts";
 import { testStack } from "../support/test-stack.ts";
 
-const config = (fields) => ({
+const config = (fields, store = []) => ({
   sources: { rows: { partitionKey: "p" } },
-  indexes: { rows: { source: "rows", fields } },
+  indexes: { rows: { source: "rows", fields, store } },
 });
 const FIRST = config({ name: "text", price: "number" });
 const SECOND = config({ name: "text" });
+const SORTED = config({ name: "keyword", tags: { type: "keyword", many: true } }, ["note"]);
 const MUG = { p: "a", name: "mug", price: 1 };
 const EIGHT_DAYS = 8 * 24 * 60 * 60_000;
 
 const indexTable = (stack) => `${stack.service}-local-search-index`;
 const remove = (stack, row) => stack.runtime.store.remove(indexTable(stack), [keyOf(row)]);
 
-async function holding(item) {
-  const stack = await testStack(FIRST);
+async function holding(item, declared = FIRST) {
+  const stack = await testStack(declared);
   await stack.put("rows", item);
   await stack.drain();
   return stack;
 }
 
-/** The entry through which "ug" is found. No change of price rewrites it. */
-async function withSuffixEntryLost(item = MUG) {
-  const stack = await holding(item);
+/** The note is too large for an entry to carry, so changing it rewrites none. */
+const noted = (version) => ({ ...MUG, note: `${version}`.repeat(2000) });
+
+/** A sorted index that lacks the entry through which "mug" is found. */
+async function withEntryLost(item = noted(1)) {
+  const stack = await holding(item, SORTED);
   await remove(
     stack,
-    (await stack.indexRows()).find((row) => !row.r && Buffer.from(row.sk.B).toString().startsWith("ug")),
+    (await stack.indexRows()).find((row) => !row.r && Buffer.from(row.sk.B).toString().includes("mug")),
   );
-  expect(await stack.find("rows", "name.contains=ug", "p")).toEqual([]);
+  await stack.put("rows", { ...item, note: noted(0).note });
+  await stack.drain();
+  expect(await stack.find("rows", "name.eq=mug", "p")).toEqual([]);
   return stack;
 }
 
@@ -105,41 +111,40 @@ test("verify does not take a tombstone that came and expired for a head that was
 });
 
 test("a repair corrects an item whose head is behind the source at every look", async () => {
-  const stack = await withSuffixEntryLost();
-  let price = 2;
-  const change = () => stack.put("rows", { ...MUG, price: price++ });
+  const stack = await withEntryLost();
+  let version = 2;
+  const change = () => stack.put("rows", noted(version++));
   await change();
   await stack.verify({ repair: true, catchUp: () => stack.drain().then(change) });
   await stack.drain();
-  expect(await stack.find("rows", "name.contains=ug", "p")).toEqual(["a"]);
+  expect(await stack.find("rows", "name.eq=mug", "p")).toEqual(["a"]);
 });
 
 test("a repair corrects an item that changes during every look at its entries", async () => {
-  const stack = await withSuffixEntryLost();
-  let price = 2;
+  const stack = await withEntryLost();
+  let version = 2;
   const get = async (send, request) => {
-    if (request.keys.length > 1) await stack.put("rows", { ...MUG, price: price++ }).then(() => stack.drain());
+    if (request.keys.length > 1) await stack.put("rows", noted(version++)).then(() => stack.drain());
     return send(request);
   };
   await stack.verify({ repair: true, runtime: stack.withStore({ get }) });
-  expect(await stack.find("rows", "name.contains=ug", "p")).toEqual(["a"]);
+  expect(await stack.find("rows", "name.eq=mug", "p")).toEqual(["a"]);
 });
 
 test("a repair corrects an item that was away while the source was scanned", async () => {
-  const stack = await withSuffixEntryLost();
+  const stack = await withEntryLost();
   const scan = async (send, request) => {
     if (request.table !== stack.table("rows")) return send(request);
     await stack.delete("rows", { p: "a" });
-    return send(request).finally(() => stack.put("rows", MUG));
+    return send(request).finally(() => stack.put("rows", noted(0)));
   };
   await stack.verify({ repair: true, runtime: stack.withStore({ scan }) });
   await stack.drain();
-  expect(await stack.find("rows", "name.contains=ug", "p")).toEqual(["a"]);
+  expect(await stack.find("rows", "name.eq=mug", "p")).toEqual(["a"]);
 });
 
 test("a repair that stops halfway through a big item leaves no unfinished change", async () => {
-  const letters = Array.from({ length: 120 }, (_, n) => String.fromCodePoint(0x4e00 + n)).join("");
-  const stack = await withSuffixEntryLost({ ...MUG, name: `mug ${letters}` });
+  const stack = await withEntryLost({ ...noted(1), tags: Array.from({ length: 120 }, (_, n) => `tag${n}`) });
   let sent = 0;
   const transact = (send, ...request) => (sent++ === 0 ? send(...request) : Promise.reject(new Error("Crashed.")));
   await expect(stack.verify({ repair: true, runtime: stack.withStore({ transact }) })).rejects.toThrow("Crashed.");

@@ -13,22 +13,24 @@ export function matches(plan, pattern) {
 
 /**
  * Runs `count` schedules in the order of their seeds, until one fails. `tally` gives, for each feature and fault, how
- * many schedules had it. It passes over the plans that do not match `only`.
+ * many schedules had it, and `firstSeeds` the first that did. It passes over the plans that do not match `only`.
  */
 export async function runSeeds(first, count, { only = {}, onProgress = () => {} } = {}) {
   const tally = {};
+  const firstSeeds = {};
   let passed = 0;
   for (let seed = first; passed < count && seed < first + count * MOST_SEEDS_PER_SCHEDULE; seed++) {
     const plan = planOf(seed);
     if (!matches(plan, only)) continue;
     const { struck, seen, violation } = await simulate(plan);
-    if (violation) return { passed, tally, failure: { seed, violation } };
+    if (violation) return { passed, tally, firstSeeds, failure: { seed, violation } };
 
     for (const name of new Set([...seen, ...struck.map(({ fault }) => fault)])) {
       tally[name] = (tally[name] ?? 0) + 1;
+      firstSeeds[name] ??= seed;
     }
     onProgress(++passed);
     await breathe();
   }
-  return { passed, tally };
+  return { passed, tally, firstSeeds };
 }

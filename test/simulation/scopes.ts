@@ -41,7 +41,8 @@ function checkPages(generation, manifests, pages) {
   const stored = new Set(pages.map(addressOf));
   for (const { id, pages: count } of manifests.flatMap(({ segments }) => segments)) {
     for (let page = 0; page < count; page++) {
-      if (!stored.delete(addressOf(pageKey(generation, id, page)))) throw new Violation("missing page", `${page} of ${id}`);
+      if (!stored.delete(addressOf(pageKey(generation, id, page))))
+        throw new Violation("missing page", `${page} of ${id}`);
     }
   }
   if (stored.size > 0) throw new Violation("orphan page", [...stored].join(", "));

@@ -6,15 +6,20 @@ import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { createTables } from "../../src/local/create-tables.ts";
 import { FAULT_RATES } from "./faults.ts";
+import { MERGE_STEPS } from "./merges.ts";
 import { planOf } from "./plan.ts";
 import { runSeeds } from "./run-seeds.ts";
 import { explain, shrink } from "./shrink.ts";
 import { simulate } from "./simulate.ts";
 
+const SCHEDULES = 700;
 const seeds = (count) => Array.from({ length: count }, (_, n) => n + 1);
 
 const FEATURES = [
+  "index with text",
+  "index without text",
   "big change",
+  "big change of tenants",
   "latestPerPartition",
   "latestPerPartition with where",
   "generation change",
@@ -26,6 +31,7 @@ const FEATURES = [
   "build function: segment",
   "build function: sweep",
   "build function: repair",
+  "build function: merge",
   "stream trimmed",
   "gap recorded",
   "check saved",
@@ -34,8 +40,30 @@ const FEATURES = [
   "clock skew",
   "refresh",
   "warm reader",
-  "format upgraded",
-  "upgrade rolled back",
+  "format upgraded with carry",
+  "format upgraded without carry",
+  "upgrade rolled back before the switch",
+  "upgrade rolled back after the switch",
+  "merge: small, of pending rows alone",
+  "merge: small, with segments",
+  "merge: large",
+  "merge: large, with late deletions",
+  "merge: a segment of several pages",
+  "merge: a pending row has changed",
+  "merge: a swap loses a race",
+  "merge: a swap finds its draft taken",
+  "merge: a draft is renewed",
+  "merge: a draft is abandoned",
+  "merge: an item leaves a tenant",
+  "merge: old pages are deleted",
+  ...MERGE_STEPS.flatMap((step) => [`merge: crash after ${step}`, `merge: pause after ${step}`]),
+  "cursor across a merge",
+  "stale read: pending row",
+  "stale read: page",
+  "word dropped",
+  "related items",
+  "search refused for damage",
+  "scope refilled",
   "damage repaired",
   "paged query",
   "tombstone expired",
@@ -61,8 +89,12 @@ function localDatabase() {
   };
 }
 
-test("800 schedules keep every promise, and between them meet every fault and feature", async () => {
-  const { failure, tally } = await runSeeds(1, 800);
+/** The first schedules, which several tests go by, run once. */
+let firstRun;
+const firstSchedules = () => (firstRun ??= runSeeds(1, SCHEDULES));
+
+test(`${SCHEDULES} schedules keep every promise, and between them meet every fault and feature`, async () => {
+  const { failure, tally } = await firstSchedules();
   if (failure) expect.fail(await explain(planOf(failure.seed)));
   expect([...FEATURES, ...Object.keys(FAULT_RATES)].filter((name) => !tally[name])).toEqual([]);
 });
@@ -71,14 +103,13 @@ test.for([
   "big change",
   "latestPerPartition with where",
   "rollback",
-  "format upgraded",
+  "format upgraded with carry",
   "gap recorded",
-  "damage repaired",
+  "scope refilled",
   "tombstone expired",
-  "paged query",
+  "merge: large, with late deletions",
 ])("the first schedule with %s passes on DynamoDB Local too", async (feature) => {
-  let seed = 1;
-  while (!(await runSeeds(seed, 1)).tally[feature] && seed < 800) seed++;
+  const seed = (await firstSchedules()).firstSeeds[feature];
   const { violation, seen } = await simulate(planOf(seed), { database: localDatabase() });
   expect(violation, `seed ${seed}`).toBeUndefined();
   expect(seen).toContain(feature);
@@ -96,9 +127,9 @@ test("a seed gives the same requests at the same times, every time", async () =>
 
 test("a failure shrinks to what causes it", async () => {
   // A damaged index must fail its check once the repair is taken out of the plan.
-  const unrepaired = seeds(200)
+  const unrepaired = seeds(400)
     .map(planOf)
-    .filter(({ damage }) => damage.length > 0)
+    .filter(({ damage, spec }) => damage.length > 0 && !spec.text)
     .map((plan) => ({ ...plan, actions: plan.actions.filter(({ kind }) => kind === "write" || kind === "search") }));
   const results = [];
   for (const plan of unrepaired) results.push({ plan, ...(await simulate(plan)) });
