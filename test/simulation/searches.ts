@@ -31,7 +31,7 @@ async function follow(world, query, send, excused) {
   const { spec, model, scheduler, merges, seen } = world;
   const since = { time: scheduler.now, consistent: query.consistent };
   const pages = [];
-  let swapsBefore;
+  let swapsBefore = Number.POSITIVE_INFINITY;
   for (let request = 1; pages.at(-1)?.cursor !== null; request++) {
     if (request > MOST_REQUESTS) throw new Violation("endless pages", JSON.stringify(query));
     const response = await send(eventOf(spec, query, pages.at(-1)?.cursor), request);

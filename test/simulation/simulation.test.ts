@@ -90,7 +90,7 @@ function localDatabase() {
 }
 
 /** The first schedules, which several tests go by, run once. */
-let firstRun;
+let firstRun = null;
 const firstSchedules = () => (firstRun ??= runSeeds(1, SCHEDULES));
 
 test(`${SCHEDULES} schedules keep every promise, and between them meet every fault and feature`, async () => {
