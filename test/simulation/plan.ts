@@ -158,7 +158,7 @@ export function planOf(seed) {
   const aboutMerges = theme.startsWith("merge");
   const text = aboutMerges || theme === "upgrade" || random.chance(0.55);
   const released = theme === "upgrade" || (text && !aboutMerges && random.chance(0.06));
-  const big = !aboutMerges && random.chance(text && !released ? 0.01 : 0.06);
+  const big = !aboutMerges && random.chance(text && !released ? 0.02 : 0.06);
   const bigField = big && (released ? "name" : text ? "group" : "tags");
   const spec = {
     /** Whether `name` is a text, which makes a search index, or a keyword. */

@@ -159,6 +159,7 @@ export const HUNTING_GROUNDS = {
   "nothing is written when head and source agree": { theme: "races" },
   "an item that was never indexed gets no tombstone": { theme: "races" },
   "an unfinished change is ignored": { theme: "races", big: "tags" },
+  "heads are read without ConsistentRead": { theme: "checks" },
   "the latest row is read without ConsistentRead": { spec: { latest: true } },
   "the stream handler alone reads the catalog without ConsistentRead": { theme: "handover" },
   "the backfill scans without ConsistentRead": { theme: "handover" },
