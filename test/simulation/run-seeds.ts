@@ -13,13 +13,14 @@ export function matches(plan, pattern) {
 
 /**
  * Runs `count` schedules in the order of their seeds, until one fails. `tally` gives, for each feature and fault, how
- * many schedules had it, and `firstSeeds` the first that did. It passes over the plans that do not match `only`.
+ * many schedules had it, and `firstSeeds` the first that did. It passes over the plans that do not match `only`, and
+ * stops early once it has met the feature `until`.
  */
-export async function runSeeds(first, count, { only = {}, onProgress = () => {} } = {}) {
+export async function runSeeds(first, count, { only = {}, until, onProgress = () => {} } = {}) {
   const tally = {};
   const firstSeeds = {};
   let passed = 0;
-  for (let seed = first; passed < count && seed < first + count * MOST_SEEDS_PER_SCHEDULE; seed++) {
+  for (let seed = first; passed < count && !tally[until] && seed < first + count * MOST_SEEDS_PER_SCHEDULE; seed++) {
     const plan = planOf(seed);
     if (!matches(plan, only)) continue;
     const { struck, seen, violation } = await simulate(plan);

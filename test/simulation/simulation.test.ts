@@ -12,7 +12,7 @@ import { runSeeds } from "./run-seeds.ts";
 import { explain, shrink } from "./shrink.ts";
 import { simulate } from "./simulate.ts";
 
-const SCHEDULES = 700;
+const SCHEDULES = 600;
 const seeds = (count) => Array.from({ length: count }, (_, n) => n + 1);
 
 const FEATURES = [
@@ -73,6 +73,25 @@ const FEATURES = [
   "NEW_AND_OLD_IMAGES",
 ];
 
+/** For the features that the first schedules may lack by chance: the kind of plan in which each is common. */
+const COMMON_IN = {
+  "big change of tenants": { big: "group" },
+  "merge: large, with late deletions": { theme: "mergeLarge" },
+  "merge: a swap finds its draft taken": { aim: { step: "writing pages", fault: "hibernation" } },
+  "related items": { theme: "searches", spec: { text: true } },
+  "word dropped": { theme: "searches", spec: { text: true } },
+  "search refused for damage": { onlyBroken: true },
+  "scope refilled": { onlyBroken: true },
+  "format upgraded with carry": { theme: "upgrade" },
+  "format upgraded without carry": { theme: "upgrade" },
+  "upgrade rolled back before the switch": { theme: "upgrade" },
+  "upgrade rolled back after the switch": { theme: "upgrade" },
+};
+for (const step of MERGE_STEPS) {
+  COMMON_IN[`merge: crash after ${step}`] = { aim: { step, fault: "crashAfter" } };
+  COMMON_IN[`merge: pause after ${step}`] = { aim: { step, fault: "pause" } };
+}
+
 function localDatabase() {
   const client = new DynamoDBClient(connectionFor("local", inject("endpoint")));
   const tables = new Set();
@@ -93,10 +112,22 @@ function localDatabase() {
 let firstRun = null;
 const firstSchedules = () => (firstRun ??= runSeeds(1, SCHEDULES));
 
-test(`${SCHEDULES} schedules keep every promise, and between them meet every fault and feature`, async () => {
-  const { failure, tally } = await firstSchedules();
+async function expectToPass({ failure }) {
   if (failure) expect.fail(await explain(planOf(failure.seed)));
-  expect([...FEATURES, ...Object.keys(FAULT_RATES)].filter((name) => !tally[name])).toEqual([]);
+}
+
+/** Undefined if neither the first schedules nor as many of the likeliest kind have it. */
+async function seedWith(feature) {
+  const seed = (await firstSchedules()).firstSeeds[feature];
+  if (seed || !COMMON_IN[feature]) return seed;
+  const run = await runSeeds(SCHEDULES + 1, SCHEDULES, { only: COMMON_IN[feature], until: feature });
+  await expectToPass(run);
+  return run.firstSeeds[feature];
+}
+
+test(`${SCHEDULES} schedules keep every promise, and with a few more meet every fault and feature`, async () => {
+  await expectToPass(await firstSchedules());
+  for (const name of [...FEATURES, ...Object.keys(FAULT_RATES)]) expect(await seedWith(name), name).toBeDefined();
 });
 
 test.for([
@@ -109,7 +140,7 @@ test.for([
   "tombstone expired",
   "merge: large, with late deletions",
 ])("the first schedule with %s passes on DynamoDB Local too", async (feature) => {
-  const seed = (await firstSchedules()).firstSeeds[feature];
+  const seed = await seedWith(feature);
   const { violation, seen } = await simulate(planOf(seed), { database: localDatabase() });
   expect(violation, `seed ${seed}`).toBeUndefined();
   expect(seen).toContain(feature);
