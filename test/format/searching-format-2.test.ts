@@ -115,6 +115,11 @@ test.for(cases("whole", "by a word"))("the %s index, read %s, gives its successo
   }
 });
 
+test("distinct works without a word too", async () => {
+  const query = { distinct: "category", sort: "price" };
+  expect(await answers("plain", query)).toEqual({ ...(await answers("successor", query)), count: 2 });
+});
+
 test.for(cases("by a walk"))(
   "the %s index, read %s, leads to every match, and knows its totals are low",
   async ([index, way]) => {

@@ -26,9 +26,9 @@ export interface Format2Request {
   newReads(): Reads;
 }
 
-export function needsText({ text, filters, predicate }: CompiledQuery): boolean {
+export function needsText({ text, filters, predicate, distinct }: CompiledQuery): boolean {
   const all = [...filters, ...leavesOf(predicate).map(({ filter }) => filter)];
-  return text !== undefined || all.some(({ field }) => field.type === "text");
+  return text !== undefined || distinct !== undefined || all.some(({ field }) => field.type === "text");
 }
 
 /** Reads a small scope whole; of a large one, the items that have one of the words; and failing that, a part of a list. */
