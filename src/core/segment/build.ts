@@ -10,6 +10,7 @@ import { Column } from "./column.ts";
 import { documentToLine, orderKeyOf } from "./documents.ts";
 import { LINES, NUMBERS } from "./encoding.ts";
 import { type Deletions, FileWriter, keyBetween, type NewBlock, type SegmentFile } from "./file.ts";
+import { newFilterBlocks } from "./id-filter.ts";
 import { idBlocks, prefixBlocks } from "./ids.ts";
 import { PostingsWriter } from "./postings.ts";
 import { fieldTable, packTextInfo } from "./tables.ts";
@@ -31,11 +32,15 @@ interface Sorted {
   readonly key: Bytes;
 }
 
-/** Packs the documents of distinct items. A merge stores the result, and a reader uses it for the pending rows. */
+/**
+ * Packs the documents of distinct items. A merge stores the result, and a reader uses it for the pending rows.
+ * `checkTerms` hears the number of distinct terms so far, which is what takes memory, and may stop the work by throwing.
+ */
 export function buildSegment(
   definition: Definition,
   documents: readonly Document[],
   deletions: Deletions = new Map(),
+  checkTerms: (count: number) => void = () => {},
 ): BuiltSegment {
   const sorted = documents
     .map((document) => {
@@ -47,13 +52,14 @@ export function buildSegment(
   const file = new FileWriter();
   let termCount = 0;
 
-  // What most requests need comes first, so that in a small segment it shares the directory's page.
+  file.addTable("id filter", newFilterBlocks(ids));
+  // What most requests need comes next, so that in a small segment it shares the directory's page.
   for (const field of definition.fields.filter(({ type }) => type !== "text")) {
     const terms = sorted.map(({ document }) => termsIn(definition, document, field));
     file.addTable(fieldTable(definition, field, "column"), [{ raw: Column.of(field, terms).encode() }]);
   }
   for (const field of definition.fields.filter(({ type }) => type === "text")) {
-    termCount += addText(file, definition, field, sorted);
+    termCount += addText(file, definition, field, sorted, (count) => checkTerms(termCount + count));
   }
   file.addTable("documents", documentBlocks(sorted));
   file.addTable("id prefixes", prefixBlocks(ids));
@@ -63,7 +69,13 @@ export function buildSegment(
 }
 
 /** Gives the number of its distinct terms. */
-function addText(file: FileWriter, definition: Definition, field: Field, sorted: readonly Sorted[]): number {
+function addText(
+  file: FileWriter,
+  definition: Definition,
+  field: Field,
+  sorted: readonly Sorted[],
+  checkTerms: (count: number) => void,
+): number {
   const postings = new PostingsWriter(field.substrings !== false);
   const info = new Uint32Array(sorted.length);
   const sortTerms = sorted.map(({ document }, doc): Term[] => {
@@ -72,6 +84,7 @@ function addText(file: FileWriter, definition: Definition, field: Field, sorted:
     info[doc] = packTextInfo(first?.length ?? 0, terms.includes(UNUSABLE));
     if (first === undefined) return [];
     postings.add(doc, passagesOf(definition, document, field));
+    checkTerms(postings.termCount);
     return [firstCharacters(first, SORTED_CHARACTERS)];
   });
   file.addTable(fieldTable(definition, field, "info"), [{ raw: NUMBERS.encode(info) }]);

@@ -9,6 +9,8 @@ import type { Codec } from "./encoding.ts";
 
 export const PAGE_BYTES = 4048;
 const CHECKSUM_BYTES = 4;
+/** What the deflate format puts before up to 64 KB that it does not compress. */
+const DEFLATE_HEADER_BYTES = 5;
 const DATA = "d";
 
 /** A block on its way into a file. */
@@ -18,6 +20,8 @@ export interface NewBlock {
   readonly key?: string;
   /** How many documents it covers. */
   readonly count?: number;
+  /** Its size in the file can then be told from its own. */
+  readonly uncompressed?: boolean;
 }
 
 /** Where a block is in its file. */
@@ -62,9 +66,9 @@ export class FileWriter {
   addTable(name: string, blocks: Iterable<NewBlock>): void {
     const table: StoredTable = [name, [], [], [], []];
     const [, bytes, rawBytes, keys, counts] = table;
-    for (const { raw, key, count } of blocks) {
+    for (const { raw, key, count, uncompressed } of blocks) {
       // zlib's result is a view of a 16 KB buffer, which thousands of small blocks must not keep alive.
-      const packed = Buffer.from(deflateRawSync(raw));
+      const packed = Buffer.from(deflateRawSync(raw, uncompressed ? { level: 0 } : {}));
       this.#blocks.push(packed);
       this.#rawBytes += raw.length;
       bytes.push(packed.length);
@@ -100,6 +104,17 @@ export class FileWriter {
 function offsetAfter(end: number, bytes: number): number {
   const room = PAGE_BYTES - (end % PAGE_BYTES);
   return bytes > room && bytes <= PAGE_BYTES ? end + room : end;
+}
+
+/** Where uncompressed blocks of these sizes are, if they are the first after the directory. */
+export function uncompressedBlocksAfter(directory: Block, sizes: readonly number[]): Block[] {
+  let end = directory.bytes;
+  return sizes.map((rawBytes) => {
+    const bytes = rawBytes + DEFLATE_HEADER_BYTES;
+    const offset = offsetAfter(end, bytes);
+    end = offset + bytes;
+    return { offset, bytes, rawBytes };
+  });
 }
 
 export function directoryCodec(directory: Block): Codec<Directory> {

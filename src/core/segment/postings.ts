@@ -67,7 +67,8 @@ export class PostingsWriter {
   }
 
   get termCount(): number {
-    return Object.values(this.#terms).reduce((sum, terms) => sum + terms.size, 0);
+    const { starts, insides, gaps } = this.#terms;
+    return starts.size + insides.size + gaps.size;
   }
 
   /** Documents must come in order. */

@@ -2,7 +2,7 @@ import type { Document } from "../analysis/document.ts";
 import type { TermTable } from "../analysis/tokens.ts";
 import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
-import type { ItemId } from "../format/item-id.ts";
+import { bucketOf, type ItemId } from "../format/item-id.ts";
 import { bisect } from "../values/bisect.ts";
 import { type Bytes, TOP } from "../values/bytes.ts";
 import type { BuiltSegment } from "./build.ts";
@@ -10,6 +10,7 @@ import { Column } from "./column.ts";
 import { documentFromLine } from "./documents.ts";
 import { type Codec, LINES, NUMBERS } from "./encoding.ts";
 import { type Block, type Deletions, type Directory, directoryCodec, type Table } from "./file.ts";
+import { filterBlocks, passesFilter } from "./id-filter.ts";
 import { findInBlock, IDS } from "./ids.ts";
 import type { FileSource, Later, Loader, Purpose } from "./loader.ts";
 import type { SegmentInfo } from "./manifest.ts";
@@ -26,6 +27,7 @@ export class Segment {
   readonly definition: Definition;
   readonly #loader: Loader;
   readonly #directory: Later<Directory>;
+  readonly #filter: readonly Block[];
 
   private constructor(loader: Loader, definition: Definition, file: FileSource, size: number, directory: Block) {
     this.file = file;
@@ -33,6 +35,7 @@ export class Segment {
     this.definition = definition;
     this.#loader = loader;
     this.#directory = loader.want(file, directory, directoryCodec(directory), { list: "directory" });
+    this.#filter = filterBlocks(size, directory);
   }
 
   /** Usable after the loader's next `load`. */
@@ -87,6 +90,16 @@ export class Segment {
           firstWhere((key) => key > to),
         );
       });
+  }
+
+  /** Those of the ids that it may have. Unlike the other methods, this need not wait for the directory. */
+  mayHave(ids: readonly ItemId[]): Later<ItemId[]> {
+    const blocks = this.#filter;
+    if (blocks.length === 0) return () => [];
+    const wanted = ids.map((id) =>
+      this.#loader.want(this.file, blocks[bucketOf(id, blocks.length)] as Block, IDS, { list: "ids" }),
+    );
+    return () => ids.filter((id, place) => passesFilter((wanted[place] as Later<Buffer>)(), id));
   }
 
   /** The number of an item's document, live or not. */

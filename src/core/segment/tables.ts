@@ -3,7 +3,7 @@ import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
 
 /**
- * Besides `documents`, `ids` and `id prefixes`, a segment has tables for each field:
+ * Besides `documents`, `ids`, `id filter` and `id prefixes`, a segment has tables for each field:
  *
  * - `column`: its values by document. Of a text, only as much as a sort compares.
  * - `starts`, `insides` and `gaps`: a text's terms and their postings.

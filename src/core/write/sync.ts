@@ -23,6 +23,8 @@ const CONCURRENT_WRITES = 8;
 const LARGE_ITEM_STEPS = 8;
 /** 2 MB, half of what a transaction may hold. */
 const MAX_PACK_UNITS = 4096;
+/** Every search reads all pending rows, so a long batch, or one of large items, does not leave merging to its end. */
+const UNITS_BETWEEN_MERGES = 400;
 
 export interface SyncOptions extends Pace {
   /**
@@ -73,11 +75,19 @@ export async function sync(lease: Lease, keys: readonly Item[], options: SyncOpt
     options,
     generation.definition.language && !options.withoutReadings ? await loadDictionary() : undefined,
   );
+  const merge = async (): Promise<void> => {
+    if (hasSegments(generation) && options.reason !== "refresh") await mergeAfterSync(lease, run.scopes, options);
+    run.scopes.clear();
+  };
+  let mergedAt = 0;
   // A backfill's keys come from one page of a Scan, which bounds the size of their rows.
   for (const batch of chunks(keys, options.reason === "backfill" ? MAX_BATCH_GET : ITEMS_PER_READ)) {
     await pMap(await run.tryTogether(batch), (key) => run.alone(key), { concurrency: CONCURRENT_WRITES });
+    if (run.result.writeUnits - mergedAt < UNITS_BETWEEN_MERGES) continue;
+    mergedAt = run.result.writeUnits;
+    await merge();
   }
-  if (hasSegments(generation) && options.reason !== "refresh") await mergeAfterSync(lease, run.scopes, options);
+  await merge();
   return run.result;
 }
 

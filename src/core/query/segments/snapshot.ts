@@ -19,6 +19,8 @@ import type { Budget } from "./budget.ts";
 
 /** A request builds a segment of the pending rows, which for more than this would take too long. */
 const MAX_PENDING_BYTES = 8 * 1024 * 1024;
+/** Ordinary text has far fewer within that size, and so has any one item. */
+const MAX_PENDING_TERMS = 400_000;
 
 /** By segment, a 1 for each document that is in the set. */
 export type DocSet = readonly Uint8Array[];
@@ -76,9 +78,10 @@ async function readSnapshot(
 
   const loader = new Loader(lease, cache, READ_RETRIES, budget);
   const stored = manifest.segments.map((info) => Segment.stored(loader, definition, info));
-  await loader.load();
   const ids = rows.map(sortKeyOf);
-  const overridden = stored.map((segment) => ids.map((id) => segment.find(id)));
+  const likely = stored.map((segment) => ({ segment, own: segment.mayHave(ids) }));
+  await loader.load();
+  const overridden = likely.map(({ segment, own }) => own().map((id) => segment.find(id)));
   const segments = [...stored, pendingSegment(lease, loader, cache, scope, rows)];
 
   let live: DocSet | undefined;
@@ -100,20 +103,14 @@ async function readPending(lease: Lease, scope: Scope, consistent: boolean, budg
     budget.rows("pending", page.length, readUnits(bytes, consistent));
     rows.push(...page);
     total += bytes;
-    if (total > MAX_PENDING_BYTES)
-      throw new SakuinError("index.unmerged", `Index "${lease.index}" has too many changes that wait for a merge.`);
+    if (total > MAX_PENDING_BYTES) refuseUnmerged(lease);
   }
   return rows;
 }
 
 /** Every write of a row renews its revision, so the same rows give the same segment, which is built once. */
-function pendingSegment(
-  { generation }: Lease,
-  loader: Loader,
-  cache: Cache,
-  scope: Scope,
-  rows: readonly Item[],
-): Segment {
+function pendingSegment(lease: Lease, loader: Loader, cache: Cache, scope: Scope, rows: readonly Item[]): Segment {
+  const { generation } = lease;
   const versions = rows.map((row) => [sortKeyOf(row), row[REVISION]?.S]);
   const id = createHash("sha256")
     .update(JSON.stringify([generation.id, scope, versions]))
@@ -124,9 +121,15 @@ function pendingSegment(
     buildSegment(
       generation.definition,
       rows.flatMap((row) => readPendingRow(generation, row).document ?? []),
+      new Map(),
+      (terms) => terms > MAX_PENDING_TERMS && refuseUnmerged(lease),
     );
   if (!cached) cache.set(id, built, { size: built.data.length });
   return Segment.inMemory(loader, generation.definition, id, built);
+}
+
+function refuseUnmerged({ index }: Lease): never {
+  throw new SakuinError("index.unmerged", `Index "${index}" has too many changes that wait for a merge.`);
 }
 
 /** A snapshot of nothing but these documents. */

@@ -121,12 +121,15 @@ async function combine(
   pace: Pace,
 ): Promise<Combined> {
   const { loader, segments } = await open(lease, manifest.segments, pace);
+  const ids = changes.map(({ id }) => id);
+  const likely = segments.map((segment) => segment.mayHave(ids));
+  await loader.load();
   const allLive = liveDocuments(segments);
   const parts = manifest.segments.map((info, place) => {
     const segment = segments[place] as Segment;
     const isInput = inputs.includes(info);
     const live = allLive[place] as Uint8Array;
-    return { info, segment, live, isInput, copies: changes.map(({ id }) => segment.find(id)) };
+    return { info, segment, live, isInput, copies: (likely[place]?.() ?? []).map((id) => segment.find(id)) };
   });
   const taken = parts.filter(({ isInput }) => isInput);
   for (const { segment, live } of taken) for (const doc of live.keys()) if (live[doc]) segment.document(doc);
