@@ -4,7 +4,8 @@ import { meetsWhere } from "../definition/where.ts";
 import { type AttributeValue, fingerprint, type Item, isMissing, membersOf } from "../values/attribute.ts";
 import { pairUp } from "../values/geo.ts";
 import { escapeHtml, visibleText } from "../values/html.ts";
-import { type Term, UNUSABLE } from "../values/value-type.ts";
+import { number } from "../values/number.ts";
+import { isUnusable, type Term, UNUSABLE } from "../values/value-type.ts";
 import {
   type Copy,
   copyOf,
@@ -21,7 +22,7 @@ import { type Scope, scopeOf, tenantsOf } from "./keys.ts";
 import { hasSegments, type Layout } from "./layout.ts";
 import { fitTerms } from "./sorted/entry-limits.ts";
 import { readText } from "./sorted/text-entries.ts";
-import { type Reason, type Report, termsOf } from "./terms.ts";
+import { membersFor, type Reason, type Report, termsOf } from "./terms.ts";
 
 const MAX_SEARCHED_BYTES = 256 * 1024;
 /** Each scope of an item has a copy of it. */
@@ -121,11 +122,19 @@ export function termsIn(
   report?: Report,
 ): readonly Term[] {
   if (terms) return terms[definition.fields.indexOf(field)] ?? [];
-  const held = termsOf(field, valuesOfField(definition, copy, field), report);
+  const held = withRepeats(field, valuesOfField(definition, copy, field), report);
   const isLost = (slot: number): boolean => copy.omitted.includes(slot) && !copy.values[slot];
   if (copy.omitted.length === 0 || !slotsOf(definition, field).some(isLost)) return held;
   report?.("too large to search");
-  return [...new Set([...held, UNUSABLE])];
+  return held.includes(UNUSABLE) ? held : [...held, UNUSABLE];
+}
+
+/** A number that an item holds twice is in a sum twice, so it stays twice among the terms. */
+function withRepeats(field: Field, values: readonly AttributeValue[], report: Report | undefined): Term[] {
+  const distinct = termsOf(field, values, report);
+  if (field.type !== "number" || isUnusable(distinct)) return distinct;
+  const members = membersFor(field, values);
+  return members.length > distinct.length ? members.map((member) => number.read(member, field) ?? UNUSABLE) : distinct;
 }
 
 function valuesOfField(definition: Definition, copy: Copy, { type, from }: Field): AttributeValue[] {

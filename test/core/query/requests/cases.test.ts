@@ -24,6 +24,14 @@ describe.for(KINDS)("in %s", ([, fields]) => {
     expect(await find('{"NOT":{"status":{"eq":null}}}')).toEqual(["0", "1", "2"]);
   });
 
+  test("a sum has a repeated value twice, and a facet counts its item once", async () => {
+    const lines = [{ qty: 2 }, { qty: 2 }, { qty: 3 }];
+    // The second item is too large for an entry of a sorted index, so its values come from its head.
+    const index = await indexOf({ fields }, [{ lines }, { lines: Array(300).fill({ qty: 2 }) }]);
+    const { body } = await index.get("search", "stats=qty&facets=qty:values");
+    expect([body.stats.qty.count, body.stats.qty.sum, body.facets.qty.values]).toEqual([303, 607, { 2: 2, 3: 1 }]);
+  });
+
   test("a cursor is bound to its where", async () => {
     const index = await indexOf({ fields }, [{ price: 1 }, { price: 2 }, { price: 3 }]);
     const { cursor } = (await index.get("search", { where: '{"NOT":{"price":{"eq":1}}}', limit: 1 })).body;
