@@ -168,7 +168,7 @@ export const HUNTING_GROUNDS = {
   "an empty page is taken for the last": { spec: { latest: true } },
   "a writer outlives its lease": { theme: "generations" },
   "a reader outlives its lease": { theme: "takeover" },
-  "a build serves before it has settled": { theme: "takeover" },
+  "a build serves before it has settled": { theme: "takeover", calm: true, functions: false },
   "a refresh returns although its write failed": { theme: "refreshes" },
   "a check resumes without its ledger": { theme: "repair" },
   "a gap is recorded against the target alone, so a rollback loses it": { theme: "rollback" },
