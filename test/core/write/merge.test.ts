@@ -2,11 +2,22 @@ import { expect, test } from "vitest";
 import { pageKey } from "../../../src/core/format/keys.ts";
 import { chunks } from "../../../src/core/store/batches.ts";
 import { MERGE_LIMITS } from "../../../src/core/store/merging.ts";
+import { Pacer, UNLIMITED } from "../../../src/core/store/pacer.ts";
 import { itemBytes } from "../../../src/core/values/attribute.ts";
 import { largeMerge, smallMerge } from "../../../src/core/write/merge/policy.ts";
-import { readMergeRecords } from "../../../src/core/write/merge/records.ts";
+import { readMergeRecords, requestMerge } from "../../../src/core/write/merge/records.ts";
+import { ITEMS_PER_READ } from "../../../src/core/write/observe.ts";
+import { sync } from "../../../src/core/write/sync.ts";
 import { Random } from "../../simulation/random.ts";
-import { leaseOf, MANY_SEGMENTS, mergeAll, runMergeJob, scopesOf, withLimits } from "../../support/segments.ts";
+import {
+  leaseOf,
+  MANY_SEGMENTS,
+  memoryIndex,
+  mergeAll,
+  runMergeJob,
+  scopesOf,
+  withLimits,
+} from "../../support/segments.ts";
 import { testStack } from "../../support/test-stack.ts";
 import { NO_FAILURES, NO_WAITING } from "./fixture.ts";
 
@@ -174,3 +185,62 @@ test.for([
     expect(Math.max(...segments.map(({ weight }) => weight))).toBeLessThanOrEqual(MERGE_LIMITS.largestWeight);
   },
 );
+
+test("full batches of items that are mostly not searched leave few small segments", () => {
+  const batch = [{ v: { S: "x".repeat(900 * 1024) } }];
+  let segments = [];
+  for (let count = 0; count < 50; count++) {
+    const inputs = smallMerge(segments, batch, MERGE_LIMITS);
+    const weight = inputs.reduce((sum, input) => sum + input.weight, 700_000);
+    segments = [...segments.filter((each) => !inputs.includes(each)), { size: 1, deleted: 0, weight }];
+  }
+  expect(segments.filter(({ weight }) => weight < MERGE_LIMITS.smallWeight).length).toBeLessThanOrEqual(2);
+});
+
+const NAMES = { fields: { name: "text" } };
+
+/** Puts `transact` in front of the in-memory store's own, as `withStore` does on DynamoDB Local. */
+function intercept({ runtime: { store } }, transact) {
+  const send = store.transact.bind(store);
+  store.transact = (...args) => transact(send, ...args);
+}
+
+async function change(stack, runtime, rows) {
+  await stack.put("s", ...rows);
+  const keys = rows.map(({ id }) => ({ id: { S: id } }));
+  const result = await sync(await leaseOf(runtime, "s"), keys, {
+    reason: "change",
+    pacer: new Pacer(runtime, UNLIMITED),
+  });
+  expect(result.failures).toEqual([]);
+}
+
+test("a merge that a writer asks for just as a job finishes is not forgotten", async () => {
+  const stack = await memoryIndex(NAMES, []);
+  const limits = { pendingRows: 1, smallWeight: 0 };
+  const writer = withLimits(stack.runtime, limits);
+  await change(stack, writer, [{ id: "a", name: "mug" }]);
+  await requestMerge(await leaseOf(writer, "s"), (await scopesOf(stack, "s"))[0].scope);
+  // The scope is in order, so the job's first write deletes the request.
+  let writes = 0;
+  intercept(stack, async (send, ...args) => {
+    if (writes++ === 0) await change(stack, writer, [{ id: "b", name: "cup" }]);
+    return send(...args);
+  });
+  await runMergeJob(writer);
+  await runMergeJob(writer);
+  expect(await scopesOf(stack, "s")).toMatchObject([{ segments: [{ size: 2 }] }]);
+});
+
+test("a batch of long texts is merged as it goes, so that readers never meet all of it in pending rows", async () => {
+  const stack = await memoryIndex(NAMES, []);
+  let most = 0;
+  intercept(stack, async (send, ...args) => {
+    await send(...args);
+    most = Math.max(most, (await scopesOf(stack, "s"))[0]?.pending ?? 0);
+  });
+  const rows = Array.from({ length: 24 }, (_, n) => ({ id: `${n}`, name: `${"-".repeat(200 * 1024)} end` }));
+  await change(stack, stack.runtime, rows);
+  expect(most).toBe(ITEMS_PER_READ);
+  expect(await stack.count("s", "q=end")).toBe(24);
+});

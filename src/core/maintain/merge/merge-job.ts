@@ -2,21 +2,25 @@ import { type Catalog, type Generation, liveOf } from "../../catalog/catalog.ts"
 import { readCatalogs } from "../../catalog/catalog-table.ts";
 import { Lease } from "../../catalog/lease.ts";
 import { failureDetails, hasCode } from "../../errors.ts";
-import { pageKey } from "../../format/keys.ts";
+import { pageKey, type Scope } from "../../format/keys.ts";
 import { hasSegments } from "../../format/layout.ts";
+import { readManifest } from "../../segment/manifest.ts";
 import { chunks, removeAll } from "../../store/batches.ts";
 import type { Pace } from "../../store/pacer.ts";
+import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { MAX_BATCH_WRITE } from "../../store/store.ts";
 import { commit } from "../../write/commit.ts";
 import { mergeIfFull } from "../../write/merge/after-sync.ts";
-import { mergeLarge } from "../../write/merge/merge.ts";
+import { mergeLarge, readMergeable } from "../../write/merge/merge.ts";
+import { isFull, largeMerge } from "../../write/merge/policy.ts";
 import {
   type MergeRecord,
   type RequestRecord,
   readMergeRecords,
   recordKey,
   recordRow,
+  requestMerge,
   type SegmentRecord,
   segmentRecord,
 } from "../../write/merge/records.ts";
@@ -106,7 +110,17 @@ async function mergeScope(lease: Lease, request: RequestRecord, pace: Pace, late
   }
   const key = recordKey(generation, request);
   await commit(lease, runtime.now(), [{ kind: "delete", key, guard: { revision: request.revision } }], pace);
+  // A writer that asked just now found the request still there, and left it at that.
+  if (await needsMerge(lease, request.scope, pace)) await requestMerge(lease, request.scope);
   return true;
+}
+
+async function needsMerge(lease: Lease, scope: Scope, pace: Pace): Promise<boolean> {
+  const { runtime } = lease;
+  const { limits } = runtime.merging;
+  const { rows } = await retry(runtime, () => readMergeable(lease, scope), pace);
+  const { segments } = await retry(runtime, () => readManifest(lease, scope), pace);
+  return isFull(rows, limits) || largeMerge(segments, limits).length > 0;
 }
 
 async function deleteSegment(lease: Lease, record: SegmentRecord, pace: Pace): Promise<void> {

@@ -26,7 +26,9 @@ export function smallMerge(
   { smallWeight }: MergeLimits,
 ): SegmentInfo[] {
   const small = segments.filter(({ weight }) => weight < smallWeight);
-  return smallest(small, WEIGHT_PER_PENDING_BYTE * sum(pending.map(itemBytes)), 2 * smallWeight);
+  // Any one small segment must fit beside the rows, or a bulk load would pile up segments that no job takes.
+  const incoming = Math.min(smallWeight, WEIGHT_PER_PENDING_BYTE * sum(pending.map(itemBytes)));
+  return smallest(small, incoming, 2 * smallWeight);
 }
 
 /** The segments that a job should merge next; none if the scope is in order. */
