@@ -34,6 +34,8 @@ export interface Purpose {
 export interface LoadObserver {
   block(purpose: Purpose, decodedBytes: number): void;
   page(purpose: Purpose, cached: boolean): void;
+  /** A page that passed for cached must be read after all: the cache has one block of it, but not another. */
+  evicted(purpose: Purpose): void;
   /** Before each round of reads. */
   round(): void;
 }
@@ -124,6 +126,7 @@ export class Loader {
     const isUnread = needsData && !page.data && !this.#unread.has(page);
     if (isUnread) this.#unread.add(page);
     if (!known) this.#observer?.page(purpose, !isUnread);
+    else if (isUnread) this.#observer?.evicted(purpose);
     this.#pages.set(name, page);
     return page;
   }

@@ -24,7 +24,8 @@ export async function countAll(
   const needs = [...shared.map(({ field }) => field), ...stats];
   const all = total || needs.length > 0 ? await search.matches(filters, needs) : undefined;
   const counted: [string, Facet][] = [];
-  for (const facet of facets) {
+  // The answer has one facet for each field, so only the last that names it is counted.
+  for (const facet of new Map(facets.map((each) => [each.field, each])).values()) {
     const matches = (shared.includes(facet) && all) || (await search.matches(keptBy(facet), [facet.field]));
     counted.push([facet.field.name, { ...facetOf(facet, matches), exact: matches.exact }]);
   }

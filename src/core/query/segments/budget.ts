@@ -6,6 +6,8 @@ import { type Cost, LEAST_READ, MAX_READ_UNITS, MAX_UNITS_PAST_BUDGET } from "..
 
 /** The hits of a page may always take this share of `readBudget`, whatever finding them took. */
 const LEAST_SHARE_FOR_HITS = 1 / 4;
+/** A page ends this far from the limit, which leaves enough to find its related items and to read the first of them. */
+const UNITS_KEPT_BACK = 100;
 /** The blocks around these hits cost up to three times as much, which must stay within MAX_READ_UNITS. */
 const MAX_UNITS_FOR_VISIBLE_HITS = 1000;
 /** Work is counted in bytes of memory that are filled or passed over. This much takes about a second. */
@@ -31,7 +33,8 @@ export class Budget implements LoadObserver {
 
   /** The read units that a page's documents may take. */
   get unitsForHits(): number {
-    return Math.max(this.#readBudget - this.#units, LEAST_SHARE_FOR_HITS * this.#readBudget);
+    const share = Math.max(this.#readBudget - this.#units, LEAST_SHARE_FOR_HITS * this.#readBudget);
+    return Math.min(share, this.#mostUnits - this.#units - UNITS_KEPT_BACK);
   }
 
   /**
@@ -78,14 +81,24 @@ export class Budget implements LoadObserver {
     this.#report(purpose, 0, cached && !this.#billed ? 0 : LEAST_READ);
   }
 
+  evicted(purpose: Purpose): void {
+    this.#round.cached--;
+    this.#report(purpose, 0, this.#billed ? 0 : LEAST_READ);
+  }
+
   round(): void {
-    const most = Math.min(MAX_READ_UNITS, this.#hidesItems ? MAX_READ_UNITS : this.#readBudget + MAX_UNITS_PAST_BUDGET);
+    const most = this.#mostUnits;
     if (this.#units > most) refuse(`needs more than ${most} read units, the most that this index's readBudget allows`);
     const { pages, cached } = this.#round;
     this.#round = { pages: 0, cached: 0 };
     if (!this.#billed) return;
     this.#billed.readUnits += cached * LEAST_READ;
     this.#billed.requests += Math.ceil(pages / MAX_BATCH_GET) - Math.ceil((pages - cached) / MAX_BATCH_GET);
+  }
+
+  /** Past this, the request is refused. */
+  get #mostUnits(): number {
+    return this.#hidesItems ? MAX_READ_UNITS : Math.min(MAX_READ_UNITS, this.#readBudget + MAX_UNITS_PAST_BUDGET);
   }
 
   #report(
