@@ -16,17 +16,28 @@ export interface Facet {
   readonly exact: boolean;
 }
 
+export interface Snippet {
+  readonly text: string;
+  readonly highlights: readonly Span[];
+}
+/** By field. */
+export type Snippets = Readonly<Record<string, Snippet>>;
+
 export interface Answer {
   readonly items: readonly Item[];
+  readonly related?: readonly Item[];
   readonly cursor: string | null;
-  readonly cost: { readonly readUnits: number; readonly requests: number };
+  /** Withheld under `/me` by an index that has `visibleTo`. */
+  readonly cost?: { readonly readUnits: number; readonly requests: number };
   readonly stopped?: "budget";
   readonly total?: { readonly count: number; readonly exact: boolean };
   readonly facets?: Readonly<Record<string, Facet>>;
+  /** These three have an entry for each item, and then one for each related item. */
   readonly highlights?: readonly Highlights[];
+  readonly snippets?: readonly Snippets[];
+  readonly distances?: readonly (number | null)[];
   readonly corrected?: Readonly<Record<string, string>>;
   readonly dropped?: readonly string[];
-  readonly ranking?: "partial";
 }
 
 /** As JSON.parse, but a number that JavaScript would round or respell stays its digits: it may be an item's key. */
@@ -46,7 +57,19 @@ export function cutAtMatches(
   path: readonly (string | number)[],
 ): string[] {
   const name = path.join(".");
-  const spans = highlights && Object.hasOwn(highlights, name) ? (highlights[name] ?? []) : [];
+  return cutAt(text, highlights && Object.hasOwn(highlights, name) ? (highlights[name] ?? []) : []);
+}
+
+/** As `cutAtMatches`. An ellipsis shows where the stored text goes on, if the snippet can be found in it. */
+export function cutSnippet({ text, highlights }: Snippet, stored: Json | undefined, ellipsis: string): string[] {
+  const whole = typeof stored === "string" && stored.includes(text) ? stored.trim() : text;
+  const pieces = cutAt(text, highlights);
+  if (!whole.startsWith(text)) pieces[0] = ellipsis + pieces[0];
+  if (!whole.endsWith(text)) pieces[pieces.length - 1] += ellipsis;
+  return pieces;
+}
+
+function cutAt(text: string, spans: readonly Span[]): string[] {
   const cuts = [0, ...spans.flat()];
   return cuts.map((from, place) => text.slice(from, cuts[place + 1]));
 }

@@ -1,101 +1,76 @@
-import { type Answer, type Item, parseExactly } from "./answer.ts";
-import { alsoAnswers, parametersOf, readRequest, type Search, type SearchRequest } from "./request.ts";
+import type { Answer, Item } from "./answer.ts";
+import { Api, type ApiOptions, SearchError } from "./api.ts";
+import { NumberFacets } from "./number-facets.ts";
+import { alsoAnswers, type Parameter, parametersOf, readRequest, type Search, type SearchRequest } from "./request.ts";
 import { responseTo, type SearchResponse } from "./response.ts";
 
 export type { Item, SearchRequest, SearchResponse };
+export { SearchError };
 
-type HeaderValues = Record<string, string>;
-
-export interface SearchClientOptions {
-  /** Where the HTTP API is, without `/indexes`. */
-  readonly url: string;
-  /** Uses the routes under `/me`, which take a JWT in the `authorization` header. */
-  readonly signedIn?: boolean;
-  /** A function is called for each request, so it can renew a token. */
-  readonly headers?: HeaderValues | (() => HeaderValues | Promise<HeaderValues>);
-  /** Used in place of the browser's own, as for signing requests. */
-  readonly fetch?: (url: string, init: { headers: HeaderValues }) => Promise<Response>;
+export interface SearchClientOptions extends ApiOptions {
   /** Parameters of the HTTP API to add to every search, such as `{ "status.ne": "draft" }`. */
   readonly parameters?: Readonly<Record<string, string | readonly string[]>>;
   /** Names a hit. By default its whole JSON does, which holds its key. */
   readonly objectID?: (item: Item) => string;
+  /** A keyword field. Items that share its value give one hit, unless a search sets `distinct: false`. */
+  readonly attributeForDistinct?: string;
 }
 
 export interface SearchClient {
   search<T>(requests: readonly SearchRequest[]): Promise<{ results: SearchResponse<T>[] }>;
-}
-
-/**
- * An answer other than 200. `code` is the API's own, and undefined if something in front of the API answered. `status`
- * is 0 if no answer could be read.
- */
-export class SearchError extends Error {
-  override readonly name = "SearchError";
-  readonly status: number;
-  readonly code?: string;
-
-  constructor(status: number, code: string | undefined, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.status = status;
-    this.code = code;
-  }
+  /** Values of the index's first text field that complete what was typed. */
+  suggest(index: string, query: string, limit?: number): Promise<string[]>;
+  /** InstantSearch's `refresh()` calls this. */
+  clearCache(): void;
 }
 
 /** A `searchClient` for InstantSearch. It runs in a browser, and imports nothing from outside this folder. */
 export function createSearchClient(options: SearchClientOptions): SearchClient {
-  const { objectID = (item) => JSON.stringify(item) } = options;
+  const { objectID = (item) => JSON.stringify(item), parameters = {}, attributeForDistinct } = options;
   if (typeof options.url !== "string") throw new Error("createSearchClient needs the url of the HTTP API.");
+  const fixed = Object.entries(parameters).flatMap(([name, values]) =>
+    [values].flat().map((value): Parameter => [name, value]),
+  );
+  const api = new Api(options);
+  const numbers = new NumberFacets();
+  const ask = (search: Search): Promise<Answer> =>
+    numbers.answer(search, (listed) => api.get(search.index, "search", queryOf(search, listed, fixed)));
+
   return {
     async search<T>(requests: readonly SearchRequest[]) {
       const startedAt = Date.now();
-      const searches = requests.map(readRequest);
+      const searches = requests.map((request) => readRequest(request, attributeForDistinct));
       const asked = new Map<Search, Promise<Answer>>();
       const results = searches.map(async (search) => {
-        const answer = [...asked].find(([main]) => alsoAnswers(main, search))?.[1] ?? ask(options, search);
+        const answer = [...asked].find(([main]) => alsoAnswers(main, search))?.[1] ?? ask(search);
         asked.set(search, answer);
         return responseTo<T>(search, await answer, objectID, Date.now() - startedAt);
       });
       return { results: await Promise.all(results) };
     },
+
+    async suggest(index, q, limit = 8) {
+      if (q.trim() === "") return [];
+      const conditions = fixed.filter(([name]) => name.includes(".") || name === "where");
+      const query = new URLSearchParams([["q", q], ["limit", `${limit}`], ...conditions]);
+      return (await api.get<{ suggestions: string[] }>(index, "suggest", query)).suggestions;
+    },
+
+    clearCache: () => api.clearCache(),
   };
 }
 
-async function ask(options: SearchClientOptions, search: Search): Promise<Answer> {
-  const { url, signedIn, headers = {}, fetch: send = fetch, parameters = {} } = options;
-  const query = new URLSearchParams(parametersOf(search));
-  for (const [name, values] of Object.entries(parameters)) {
+/** What the widgets ask for, within the client's fixed parameters. */
+function queryOf(search: Search, listed: readonly string[], fixed: readonly Parameter[]): URLSearchParams {
+  const query = new URLSearchParams(parametersOf(search, listed));
+  for (const [name] of fixed) {
     // A second `eq` would widen the fixed one, and a facet would be counted without it.
     if (search.facets.some((facet) => name.startsWith(`${facet}.`)) || (name.endsWith(".eq") && query.has(name)))
       throw new Error(`sakuin/instantsearch does not support a widget on an attribute that "${name}" fixes.`);
-    for (const value of [values].flat()) query.append(name, value);
   }
-  const route = `${signedIn ? "/me" : ""}/indexes/${encodeURIComponent(search.index)}/search`;
-  const address = `${url.replace(/\/$/, "")}${route}`;
-  const init = { headers: typeof headers === "function" ? await headers() : headers };
-  const response = await explainingFailure(address, () => send(`${address}?${query}`, init));
-  if (response.ok) return parseExactly(await explainingFailure(address, () => response.text()));
-
-  const body = (await response.json().catch(() => undefined)) as
-    | { error?: { code: string; message: string } }
-    | undefined;
-  const { code, message = `${route} answered with status ${response.status}.` } = body?.error ?? {};
-  throw new SearchError(response.status, code, message);
-}
-
-/** A browser hides an answer that lacks CORS headers, as API Gateway's own may, behind the TypeError of a lost network. */
-async function explainingFailure<T>(address: string, read: () => Promise<T>): Promise<T> {
-  try {
-    return await read();
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    const causes = [
-      "the token is missing or has expired (401)",
-      "the index is not public (403)",
-      "the rate limit was passed (429)",
-      "this page's origin is not under cors in sakuin.yml",
-      "or the network or the url is at fault",
-    ];
-    const message = `No answer from ${address} could be read (${error.message}). Perhaps ${causes.join(", ")}.`;
-    throw new SearchError(0, undefined, message, { cause: error });
+  for (const [name, value] of fixed) {
+    if (name === "where" && query.has(name)) query.set(name, `{"AND":[${query.get(name)},${value}]}`);
+    else query.append(name, value);
   }
+  return query;
 }

@@ -18,6 +18,9 @@ interface Params {
   readonly restrictSearchableAttributes?: readonly string[];
   readonly highlightPreTag?: string;
   readonly highlightPostTag?: string;
+  readonly attributesToSnippet?: readonly string[];
+  readonly snippetEllipsisText?: string;
+  readonly distinct?: boolean | number;
 }
 
 interface Condition {
@@ -26,15 +29,31 @@ interface Condition {
   readonly value: string;
 }
 
-export interface Search extends Required<Omit<Params, "facets" | "facetFilters" | "numericFilters">> {
+/** Met if any of its conditions is. */
+interface Group {
+  readonly conditions: readonly Condition[];
+  /** Sent as plain conditions, which a facet on the same field ignores. Any other group goes into `where`. */
+  readonly plain: boolean;
+}
+
+export type Parameter = [name: string, value: string];
+
+export interface Search extends Required<Omit<Params, "facets" | "facetFilters" | "numericFilters" | "distinct">> {
   /** As the widget gave it, with the sort. */
   readonly indexName: string;
   readonly index: string;
   readonly sort: string;
   readonly facets: readonly string[];
-  readonly conditions: readonly Condition[];
+  readonly groups: readonly Group[];
+  /** The field of which each value gives one hit, or the empty string. */
+  readonly distinct: string;
 }
 
+/** The API numbers pages within this many hits. */
+const MAX_PAGED_HITS = 1000;
+const MAX_SNIPPET_CHARACTERS = 1000;
+/** Algolia measures a snippet in words, and the API in characters. */
+const CHARACTERS_PER_WORD = 6;
 const DEFAULTS = {
   query: "",
   page: 0,
@@ -43,48 +62,71 @@ const DEFAULTS = {
   restrictSearchableAttributes: [],
   highlightPreTag: "<mark>",
   highlightPostTag: "</mark>",
+  attributesToSnippet: [],
+  snippetEllipsisText: "…",
 };
 /** These only feed Algolia's analytics, and change no result. */
 const IGNORED = ["analytics", "analyticsTags", "clickAnalytics", "userToken"];
-const KNOWN = [...Object.keys(DEFAULTS), "facets", "facetFilters", "numericFilters", ...IGNORED];
+const KNOWN = [...Object.keys(DEFAULTS), "facets", "facetFilters", "numericFilters", "distinct", ...IGNORED];
 const COMPARISONS: Record<string, string> = { "<": "lt", "<=": "lte", "=": "eq", "!=": "ne", ">=": "gte", ">": "gt" };
 
-export function readRequest({ indexName, params = {} }: SearchRequest): Search {
+export function readRequest({ indexName, params = {} }: SearchRequest, attributeForDistinct = ""): Search {
   if ("facetQuery" in params) unsupported("searching for facet values (searchable: true)");
-  const given = Object.entries(params).filter(([, value]) => `${value ?? ""}` !== "");
+  const given = Object.entries(params).filter(
+    ([name, value]) => `${value ?? ""}` !== "" || (name === "snippetEllipsisText" && value === ""),
+  );
   for (const [name] of given) if (!KNOWN.includes(name)) unsupported(`the search parameter "${name}"`);
-  const { facets: asked = [], facetFilters = [], numericFilters = [], ...rest }: Params = Object.fromEntries(given);
+  const read: Params = Object.fromEntries(given);
+  const { facets: asked = [], facetFilters = [], numericFilters = [], distinct, ...rest } = read;
 
   const facets = [...new Set([asked].flat())];
   if (facets.includes("*")) unsupported('facets: ["*"]; name each attribute');
-  for (const filter of [facetFilters].flat()) {
-    // The API counts a facet without its own field's conditions, which is right only where ticks mean "or".
-    const field = typeof filter === "string" ? facetCondition(filter).field : "";
-    if (facets.includes(field)) unsupported(`operator: "and", or a fixed filter, on the facet "${field}"`);
-  }
-  const groups = [
-    ...[facetFilters].flat().map((group) => [group].flat().map(facetCondition)),
-    ...[numericFilters].flat().map((group) => [group].flat().map(numericCondition)),
-  ];
+  if (Number(distinct) > 1) unsupported(`distinct: ${distinct}; it gives one hit for each value`);
+  if (distinct && !attributeForDistinct) unsupported("distinct without the client's option attributeForDistinct");
   const [index = "", ...order] = indexName.split(":");
-  return { ...DEFAULTS, ...rest, indexName, index, sort: sortOf(order.join(":")), facets, conditions: allOf(groups) };
+  return {
+    ...DEFAULTS,
+    ...rest,
+    indexName,
+    index,
+    sort: sortOf(order.join(":")),
+    facets,
+    groups: groupsOf([facetFilters].flat(), [numericFilters].flat(), facets),
+    distinct: (distinct ?? true) ? attributeForDistinct : "",
+  };
 }
 
-export function parametersOf(search: Search): [name: string, value: string][] {
-  const { query, sort, page, hitsPerPage } = search;
-  const all: (readonly [string, string])[] = [
+/** How many pages the API can number. */
+export function mostPages({ hitsPerPage }: Search): number {
+  return hitsPerPage && Math.floor(MAX_PAGED_HITS / hitsPerPage);
+}
+
+/** As with Algolia, a page beyond the last that can be numbered is empty, and still has the total and the facets. */
+export function hasHits(search: Search): boolean {
+  return search.hitsPerPage > 0 && (search.page === 0 || search.page < mostPages(search));
+}
+
+/** `listed` names the number fields whose facets are to count each value. */
+export function parametersOf(search: Search, listed: readonly string[]): Parameter[] {
+  const { query, sort, page, hitsPerPage, groups, distinct } = search;
+  const plain = groups.flatMap((group) => (group.plain ? group.conditions : []));
+  const others = groups.flatMap((group) => (group.plain ? [] : { OR: group.conditions.map(toWhere) }));
+  const all: Parameter[] = [
     ["q", query],
-    ...(query.trim() ? search.restrictSearchableAttributes : []).map((field) => ["in", field] as const),
-    ...search.conditions.map(({ field, operator, value }) => [`${field}.${operator}`, value] as const),
-    ...search.facets.map((field) => ["facets", field] as const),
+    ...(query.trim() ? search.restrictSearchableAttributes : []).map((field): Parameter => ["in", field]),
+    ...plain.map(({ field, operator, value }): Parameter => [`${field}.${operator}`, value]),
+    ["where", others.length > 0 ? JSON.stringify({ AND: others }) : ""],
+    ...search.facets.map((field): Parameter => ["facets", listed.includes(field) ? `${field}:values` : field]),
+    ...search.attributesToSnippet.map((attribute): Parameter => ["snippet", snippetOf(attribute)]),
+    ["distinct", distinct],
     ["sort", sort],
     // The API has no page without hits.
-    ["limit", `${hitsPerPage || 1}`],
-    ["page", `${page + 1}`],
+    ["limit", `${hasHits(search) ? hitsPerPage : 1}`],
+    ["page", `${hasHits(search) ? page + 1 : 1}`],
     ["total", "true"],
     ["highlight", "true"],
   ];
-  return all.flatMap(([name, value]) => (value === "" ? [] : [[name, value]]));
+  return all.filter(([, value]) => value !== "");
 }
 
 /**
@@ -94,9 +136,23 @@ export function parametersOf(search: Search): [name: string, value: string][] {
 export function alsoAnswers(main: Search, extra: Search): boolean {
   const [facet, another] = extra.facets;
   if (extra.hitsPerPage !== 0 || facet === undefined || another !== undefined) return false;
-  const scope = ({ index, query, restrictSearchableAttributes, conditions }: Search): string =>
-    JSON.stringify([index, query, restrictSearchableAttributes, conditions.filter(({ field }) => field !== facet)]);
+  const scope = ({ index, query, restrictSearchableAttributes, distinct, groups }: Search): string => {
+    const counted = groups.filter(({ plain, conditions }) => !plain || conditions[0]?.field !== facet);
+    const filters = counted.map(({ conditions }) => conditions);
+    return JSON.stringify([index, query, restrictSearchableAttributes, distinct, filters]);
+  };
   return main.facets.includes(facet) && scope(main) === scope(extra);
+}
+
+function toWhere({ field, operator, value }: Condition): object {
+  return { [field]: { [operator]: value } };
+}
+
+/** `description:20` gives `description:120`. */
+function snippetOf(attribute: string): string {
+  const [, field, words = 10] =
+    /^([^:*]+)(?::([1-9]\d*))?$/.exec(attribute) ?? unsupported(`the snippet "${attribute}"; write description:20`);
+  return `${field}:${Math.min(Number(words) * CHARACTERS_PER_WORD, MAX_SNIPPET_CHARACTERS)}`;
 }
 
 /** `category:asc,price:desc` gives `category,-price`. */
@@ -121,19 +177,24 @@ function numericCondition(filter: string): Condition {
   return { field, operator: COMPARISONS[sign] ?? sign, value };
 }
 
-/** Every group must hold, through any of its members. In the API, only a repeated `eq` means "any of". */
-function allOf(groups: readonly (readonly Condition[])[]): Condition[] {
+/** Every filter must hold, and one that is a list holds through any of its members. */
+function groupsOf(facetFilters: Filters, numericFilters: Filters, facets: readonly string[]): Group[] {
   const equated = new Set<string>();
-  for (const [first, ...others] of groups) {
-    if (!first) continue;
-    const { field, operator } = first;
-    if (others.some((other) => other.field !== field || other.operator !== "eq" || operator !== "eq"))
-      unsupported(`"or" between filters other than values of one attribute, as on "${field}"`);
-    if (operator !== "eq") continue;
-    if (equated.has(field)) unsupported(`"and" between values of "${field}"`);
-    equated.add(field);
-  }
-  return groups.flat();
+  const group = (conditions: readonly Condition[], narrowsFacet: boolean): Group[] => {
+    const [first] = conditions;
+    if (!first) return [];
+    // Of plain conditions, only a repeated `eq` means "any of", so a field can have only one such group.
+    const isChoice = conditions.every(({ field, operator }) => field === first.field && operator === "eq");
+    const fits = isChoice ? !equated.has(first.field) : conditions.length === 1;
+    const plain = fits && !(narrowsFacet && facets.includes(first.field));
+    if (plain && isChoice) equated.add(first.field);
+    return [{ conditions, plain }];
+  };
+  return [
+    // A filter outside any list is a tick of an "and" list, or is fixed. Its own facet counts only what it leaves.
+    ...facetFilters.flatMap((filter) => group([filter].flat().map(facetCondition), typeof filter === "string")),
+    ...numericFilters.flatMap((filter) => group([filter].flat().map(numericCondition), false)),
+  ];
 }
 
 function unsupported(what: string): never {

@@ -1,6 +1,7 @@
 import {
   type Answer,
   cutAtMatches,
+  cutSnippet,
   type Facet,
   type Highlights,
   type Item,
@@ -8,19 +9,28 @@ import {
   type Json,
   mostFrequentFirst,
 } from "./answer.ts";
-import type { Search } from "./request.ts";
+import { hasHits, mostPages, type Search } from "./request.ts";
 
-/** The API numbers pages within this many hits. */
-const MAX_PAGED_HITS = 1000;
 /** When InstantSearch asks for this tag, it escapes the text itself. */
 const PLACEHOLDER_TAG = "__ais-highlight__";
+/** The start of whatever InstantSearch would take for one of its own tags. */
+const TAG_START = /<(?=\/?mark>)|_(?=_\/?ais-highlight__)/g;
+const WORD_JOINER = "\u2060";
 const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&#39;" };
+
+interface Match {
+  readonly value: string;
+  readonly matchLevel: "full" | "none";
+  readonly matchedWords: readonly string[];
+}
+
+export type Hit<T> = T & { objectID: string };
 
 export interface SearchResponse<T> {
   index: string;
   query: string;
   params: string;
-  hits: (T & { objectID: string })[];
+  hits: Hit<T>[];
   page: number;
   hitsPerPage: number;
   nbHits: number;
@@ -31,7 +41,7 @@ export interface SearchResponse<T> {
   facets_stats: Record<string, { min: number; max: number }>;
   processingTimeMS: number;
   /** What the API says that Algolia has no name for. */
-  sakuin: Pick<Answer, "cost" | "corrected" | "dropped" | "ranking" | "stopped">;
+  sakuin: Pick<Answer, "cost" | "corrected" | "dropped" | "stopped"> & { related: Hit<T>[] };
 }
 
 export function responseTo<T>(
@@ -41,58 +51,81 @@ export function responseTo<T>(
   processingTimeMS: number,
 ): SearchResponse<T> {
   const { indexName, query, page, hitsPerPage, maxValuesPerFacet } = search;
-  const { items, total, cost, corrected, dropped, ranking, stopped } = answer;
-  const hits = items.slice(0, hitsPerPage).map((item, place) => ({
-    ...(item as T),
-    objectID: objectID(item),
-    _highlightResult: highlighted(search, item, answer.highlights?.[place], []),
-  }));
+  const { items, related = [], total, cost, corrected, dropped, stopped } = answer;
+  const hits = (hasHits(search) ? [...items, ...related] : []).map((item, place) => {
+    // InstantSearch escapes only the hits that it knows of, so related ones have to be HTML already.
+    const escapesHere = place >= items.length && search.highlightPreTag === PLACEHOLDER_TAG;
+    const tags = escapesHere ? { highlightPreTag: "<mark>", highlightPostTag: "</mark>" } : search;
+    const describe = (pieces: string[]): Match =>
+      matchOf(search.highlightPreTag === PLACEHOLDER_TAG ? pieces.map(breakTags) : pieces, tags);
+    const snippets = Object.entries(answer.snippets?.[place] ?? {}).map(([field, snippet]) => [
+      field,
+      describe(cutSnippet(snippet, item[field], search.snippetEllipsisText)),
+    ]);
+    return {
+      ...(item as T),
+      objectID: objectID(item),
+      _highlightResult: highlighted(describe, item, answer.highlights?.[place], []),
+      ...(search.attributesToSnippet.length > 0 && { _snippetResult: Object.fromEntries(snippets) }),
+    };
+  });
   const facets = Object.entries(answer.facets ?? {}).filter(([name]) => search.facets.includes(name));
   const nbHits = total?.count ?? 0;
   return {
     index: indexName,
     query,
     params: "",
-    hits,
+    hits: hits.slice(0, items.length),
     page,
     hitsPerPage,
     nbHits,
-    nbPages: hitsPerPage && Math.min(Math.ceil(nbHits / hitsPerPage), Math.floor(MAX_PAGED_HITS / hitsPerPage)),
+    nbPages: hitsPerPage && Math.min(Math.ceil(nbHits / hitsPerPage), mostPages(search)),
     exhaustiveNbHits: total?.exact ?? false,
     exhaustiveFacetsCount: facets.every(([, { exact }]) => exact),
     facets: Object.fromEntries(
-      facets.map(([name, facet]) => [name, Object.fromEntries(mostFrequentFirst(facet).slice(0, maxValuesPerFacet))]),
+      facets.map(([name, facet]) => {
+        // A rating menu adds up the counts of a number's values, so it needs them all.
+        const most = isNumeric(facet) ? undefined : maxValuesPerFacet;
+        return [name, Object.fromEntries(mostFrequentFirst(facet).slice(0, most))];
+      }),
     ),
     facets_stats: Object.fromEntries(
       facets.flatMap(([name, facet]) => boundsOf(facet).map((bounds) => [name, bounds])),
     ),
     processingTimeMS,
-    sakuin: { cost, corrected, dropped, ranking, stopped },
+    sakuin: { cost, corrected, dropped, stopped, related: hits.slice(items.length) },
   };
 }
 
+export function isNumeric({ min = null }: Facet): boolean {
+  return min !== null && !Number.isNaN(Number(min));
+}
+
 /** Range widgets take only numbers, so dates become epoch seconds, which the API reads in a condition. */
-function boundsOf({ min = null, max = null }: Facet): { min: number; max: number }[] {
+function boundsOf(facet: Facet): { min: number; max: number }[] {
+  const { min = null, max = null } = facet;
   if (min === null || max === null) return [];
-  if (!Number.isNaN(Number(min))) return [{ min: Number(min), max: Number(max) }];
+  if (isNumeric(facet)) return [{ min: Number(min), max: Number(max) }];
   return [{ min: Math.floor(Date.parse(`${min}`) / 1000), max: Math.ceil(Date.parse(`${max}`) / 1000) }];
 }
 
 /** The shape of the value, with a description of the matches in place of each string or number. */
 function highlighted(
-  search: Search,
+  describe: (pieces: string[]) => Match,
   value: Json,
   highlights: Highlights | undefined,
   path: (string | number)[],
 ): unknown {
   const below = (inner: Json, name: string | number): unknown =>
-    highlighted(search, inner, highlights, [...path, name]);
+    highlighted(describe, inner, highlights, [...path, name]);
   if (Array.isArray(value)) return value.map(below);
   if (isItem(value))
     return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, below(inner, name)]));
+  return describe(cutAtMatches(`${value ?? ""}`, highlights, path));
+}
 
-  const { highlightPreTag: open, highlightPostTag: close } = search;
-  const pieces = cutAtMatches(`${value ?? ""}`, highlights, path);
+function matchOf(pieces: string[], tags: Pick<Search, "highlightPreTag" | "highlightPostTag">): Match {
+  const { highlightPreTag: open, highlightPostTag: close } = tags;
   const safe = open === PLACEHOLDER_TAG ? pieces : pieces.map(escapeHtml);
   const matchedWords = pieces.filter((_, place) => place % 2 === 1);
   return {
@@ -100,6 +133,11 @@ function highlighted(
     matchLevel: matchedWords.length > 0 ? "full" : "none",
     matchedWords,
   };
+}
+
+/** `Highlight` and `Snippet` unescape a text before they look for tags in it. An invisible character keeps it text. */
+function breakTags(text: string): string {
+  return text.replace(TAG_START, `$&${WORD_JOINER}`);
 }
 
 function escapeHtml(text: string): string {

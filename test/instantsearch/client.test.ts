@@ -1,7 +1,12 @@
 import { NumberValueImpl } from "@aws-sdk/util-dynamodb";
 import instantsearch from "instantsearch.js";
-import { connectMenu } from "instantsearch.js/es/connectors/index.js";
-import { describe, expect, test } from "vitest";
+import {
+  connectHierarchicalMenu,
+  connectMenu,
+  connectRatingMenu,
+  connectRefinementList,
+} from "instantsearch.js/es/connectors/index.js";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { createSearchClient } from "../../src/instantsearch/index.ts";
 import { sharedStack } from "../local/page/shared-stack.ts";
 import { eventually, ownConfig } from "../local/support.ts";
@@ -21,19 +26,69 @@ indexes:
       brand: keyword
       price: number
       added: date
+      about: text
+      family: keyword
+      rating: number
+      tags: { type: keyword, many: true }
+      shelf: keyword
+      row: keyword
   mine:
     source: products
     require: [brand]
     signedIn: { brand: "custom:brand" }
     fields: { name: text, brand: keyword }
+  shared:
+    source: products
+    visibleTo: tags
+    signedIn: { tags: [sub] }
+    fields: { name: text, tags: { type: keyword, many: true } }
 `),
 );
+const ABOUT = `${"Plain words. ".repeat(9)}Keeps <tea> warm. ${"More words. ".repeat(9)}`;
+const MUG = { family: "mug", shelf: "cups" };
 await local.put(
   "products",
-  { id: 1, name: "<b>Red</b> & mug", brand: "a:b", price: 10, added: "2024-05-01T00:00:00.500Z" },
-  { id: 2, name: "Blue mug", brand: "-x", price: 20, added: "2024-05-03T00:00:00.500Z" },
-  { id: 3, name: "Green mug", brand: "-x", price: 30 },
-  { id: NumberValueImpl.from(LONG_ID), name: "Teapot", brand: "c", lines: [{ sku: "A1" }, { sku: "KX-4071" }] },
+  {
+    id: 1,
+    name: "<b>Red</b> & mug",
+    brand: "a:b",
+    price: 10,
+    added: "2024-05-01T00:00:00.500Z",
+    ...MUG,
+    row: "cups > small",
+    rating: 4.5,
+    tags: ["new", "sale"],
+  },
+  {
+    id: 2,
+    name: "Blue mug",
+    brand: "-x",
+    price: 20,
+    added: "2024-05-03T00:00:00.500Z",
+    ...MUG,
+    row: "cups > large",
+    rating: 3,
+    tags: ["new", "gift"],
+  },
+  {
+    id: 3,
+    name: "Green mug",
+    brand: "-x",
+    price: 30,
+    ...MUG,
+    row: "cups > large",
+    rating: 3,
+    tags: ["sale"],
+    about: "<mark>x</mark> __ais-highlight__",
+  },
+  {
+    id: NumberValueImpl.from(LONG_ID),
+    name: "Teapot",
+    brand: "c",
+    shelf: "pots",
+    about: ABOUT,
+    lines: [{ sku: "A1" }, { sku: "KX-4071" }],
+  },
 );
 
 async function search(params, { indexName = "products", ...options } = {}) {
@@ -49,7 +104,7 @@ test("filters, sorts and pages as InstantSearch spells them", async () => {
   const first = await search(params, { indexName });
   expect(ids(first)).toEqual([3, 2]);
   expect(first).toMatchObject({ index: indexName, nbHits: 3, nbPages: 2, page: 0, exhaustiveNbHits: true });
-  expect(first.facets).toEqual({ brand: { "-x": 2, "a:b": 1 }, price: {} });
+  expect(first.facets).toEqual({ brand: { "-x": 2, "a:b": 1 }, price: { 10: 1, 20: 1, 30: 1 } });
   expect(first.facets_stats).toEqual({ price: { min: 10, max: 30 } });
   expect(ids(await search({ ...params, page: 1 }, { indexName }))).toEqual([1]);
   expect(ids(await search({ numericFilters: ["price>10", "price!=30"] }))).toEqual([2]);
@@ -92,18 +147,175 @@ test("searches under /me through the caller's fetch, with headers made for each 
   await expect(search({}, { ...options, headers: {} })).rejects.toMatchObject({ name: "SearchError", status: 401 });
 });
 
-test("a menu keeps its other values, with their counts, once one is chosen", async () => {
-  const searchClient = createSearchClient({ url: local.api });
-  const initialUiState = { products: { menu: { brand: "c" } } };
+/** Runs InstantSearch with widgets that only note their items. Gives these as "label count", the ids, and the URLs asked. */
+async function shop(uiState, ...widgets) {
+  const { asked, fetch } = recorder();
+  const searchClient = createSearchClient({ url: local.api, fetch });
   const future = { preserveSharedStateOnUnmount: true };
-  const shop = instantsearch({ indexName: "products", searchClient, initialUiState, future });
-  let shown = [];
-  const menu = connectMenu(({ items }) => {
-    shown = items.map(({ label, count }) => `${label} ${count}`);
+  const started = instantsearch({ indexName: "products", searchClient, initialUiState: { products: uiState }, future });
+  const lines = (items) => (items ?? []).flatMap(({ label, count, data }) => [`${label} ${count}`, ...lines(data)]);
+  const shown = [];
+  const connected = widgets.map(([connect, options], place) =>
+    connect(({ items }) => {
+      shown[place] = lines(items);
+    })(options),
+  );
+  started.addWidgets(connected).start();
+  await eventually(() =>
+    expect([started.status, ids(started.mainIndex.getResults())[0]]).toEqual(["idle", expect.anything()]),
+  );
+  return { shown, ids: ids(started.mainIndex.getResults()).sort(), asked };
+}
+
+function recorder() {
+  const asked = [];
+  return { asked, fetch: (url, init) => asked.push(decodeURIComponent(url)) && fetch(url, init) };
+}
+
+test("a menu keeps its other values, with their counts, once one is chosen", async () => {
+  expect(await shop({ menu: { brand: "c" } }, [connectMenu, { attribute: "brand" }])).toMatchObject({
+    shown: [["c 1", "-x 2", "a:b 1"]],
+    ids: [LONG_ID],
   });
-  shop.addWidgets([menu({ attribute: "brand" })]).start();
-  await eventually(() => expect(shown).toEqual(["c 1", "-x 2", "a:b 1"]));
-  expect(ids(shop.mainIndex.getResults())).toEqual([LONG_ID]);
+});
+
+test("a hierarchical menu shows the siblings at each level", async () => {
+  const menu = [connectHierarchicalMenu, { attributes: ["shelf", "row"] }];
+  expect(await shop({ hierarchicalMenu: { shelf: ["cups", "small"] } }, menu)).toMatchObject({
+    shown: [["cups 3", "large 2", "small 1", "pots 1"]],
+    ids: [1],
+  });
+});
+
+test("a rating menu and a refinement list count the values of a number", async () => {
+  const stars = [connectRatingMenu, { attribute: "rating" }];
+  const short = [connectRefinementList, { attribute: "brand", limit: 1 }];
+  expect(await shop({ ratingMenu: { rating: 4 } }, stars, short)).toMatchObject({
+    shown: [["4 1", "3 3", "2 3", "1 3"], ["a:b 1"]],
+    ids: [1],
+  });
+  expect(
+    await shop({ refinementList: { rating: ["3"] } }, [connectRefinementList, { attribute: "rating" }]),
+  ).toMatchObject({
+    shown: [["3 2", "4.5 1"]],
+    ids: [2, 3],
+  });
+});
+
+test("only a client's first search is repeated to list a number, and one with too many values keeps its bounds", async () => {
+  const { asked, fetch } = recorder();
+  const error = { code: "query.invalid", message: "The facet of price has over 10000 values." };
+  const crowded = (url, init) =>
+    /q=mug.*price%3Avalues/.test(url) ? Response.json({ error }, { status: 400 }) : fetch(url, init);
+  const client = createSearchClient({ url: local.api, fetch: crowded });
+  const find = async (query) =>
+    (await client.search([{ indexName: "products", params: { query, facets: ["price", "rating"] } }])).results[0];
+  await find("red");
+  await find("blue");
+  expect(asked.map((url) => url.includes("rating:values"))).toEqual([false, true, true]);
+  const { facets, facets_stats } = await find("mug");
+  expect([facets, facets_stats.price]).toEqual([
+    { price: {}, rating: { 3: 2, 4.5: 1 } },
+    { min: 10, max: 30 },
+  ]);
+});
+
+test('an "and" list narrows its own counts, in the one request that serves the other lists too', async () => {
+  const lists = [
+    [connectRefinementList, { attribute: "tags", operator: "and" }],
+    [connectRefinementList, { attribute: "brand" }],
+  ];
+  expect(await shop({ refinementList: { tags: ["new"], brand: ["\\-x"] } }, ...lists)).toMatchObject({
+    shown: [
+      ["new 1", "gift 1"],
+      ["-x 1", "a:b 1"],
+    ],
+    ids: [2],
+    asked: { length: 1 },
+  });
+  expect((await shop({ refinementList: { tags: ["new", "sale"] } }, ...lists)).ids).toEqual([1]);
+});
+
+test('"or" may join ranges and attributes, within a fixed where', async () => {
+  const found = async (...request) => ids(await search(...request)).sort();
+  const ends = { numericFilters: [["price<15", "price>25"]] };
+  expect(await found(ends)).toEqual([1, 3]);
+  expect(await found(ends, { parameters: { where: '{"rating":{"lt":4}}' } })).toEqual([3]);
+  expect(await found({ facetFilters: [["brand:a:b", "tags:gift"]] })).toEqual([1, 2]);
+  expect(await found({ facetFilters: ["tags:new", "tags:sale"] })).toEqual([1]);
+});
+
+test("distinct gives one hit for each value, unless a search turns it off", async () => {
+  const options = { indexName: "products:price:desc", attributeForDistinct: "family" };
+  const one = await search({ facets: ["shelf"] }, options);
+  expect([ids(one), one.nbHits, one.facets.shelf]).toEqual([[3, LONG_ID], 2, { cups: 1, pots: 1 }]);
+  expect((await search({ distinct: false }, options)).nbHits).toBe(4);
+});
+
+test("a snippet is marked and escaped, and has an ellipsis where the text goes on", async () => {
+  const snippet = async (params) =>
+    (await search({ attributesToSnippet: ["about:4"], ...params })).hits[0]._snippetResult.about.value;
+  expect(await snippet({ query: "warm" })).toMatch(/^….*&lt;tea&gt; <mark>warm<\/mark>.{1,12}…$/);
+  expect(await snippet({ query: "teapot", snippetEllipsisText: "" })).toMatch(/^Plain words[^…]{1,13}$/);
+});
+
+test("related hits have their own marks and are HTML already, and stored tags never become InstantSearch's", async () => {
+  const placeholders = { highlightPreTag: "__ais-highlight__", highlightPostTag: "__/ais-highlight__" };
+  const { hits, sakuin } = await search({ query: "green mug", ...placeholders });
+  expect(hits[0]._highlightResult.about.value).toBe("<\u2060mark>x<\u2060/mark> _\u2060_ais-highlight__");
+  expect(sakuin.related.map(({ _highlightResult }) => _highlightResult.name.value).sort()).toEqual([
+    "&lt;b&gt;Red&lt;/b&gt; &amp; <mark>mug</mark>",
+    "Blue <mark>mug</mark>",
+  ]);
+});
+
+test("a page beyond the first 1,000 hits is empty, and tells how many there are", async () => {
+  expect(await search({ page: 98 })).toMatchObject({ hits: [], page: 98, nbHits: 4, nbPages: 1 });
+});
+
+test("suggests within the fixed conditions", async () => {
+  const client = createSearchClient({ url: local.api, parameters: { "price.gte": "25", match: "all" } });
+  expect([await client.suggest("products", "mu"), await client.suggest("products", " ")]).toEqual([["Green mug"], []]);
+});
+
+describe("the cache", () => {
+  const find = async (client, query, indexName = "products") =>
+    (await client.search([{ indexName, params: { query } }])).results[0];
+
+  test("answers a repeated search until a minute has passed or it is cleared", async () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    const { asked, fetch } = recorder();
+    const client = createSearchClient({ url: local.api, fetch });
+    for (const query of ["tea", "teap", "tea"]) expect(ids(await find(client, query))).toEqual([LONG_ID]);
+    expect(asked).toHaveLength(2);
+    vi.setSystemTime(Date.now() + 60_000);
+    await find(client, "tea");
+    client.clearCache();
+    await find(client, "tea");
+    expect(asked).toHaveLength(4);
+    const uncached = createSearchClient({ url: local.api, fetch, cacheSeconds: 0 });
+    for (const _ of [1, 2]) await find(uncached, "tea");
+    expect(asked).toHaveLength(6);
+  });
+
+  test("keeps no error", async () => {
+    const faults = [new Response("{}", { status: 503 }), new Response("<html>")];
+    const client = createSearchClient({ url: local.api, fetch: async (url) => faults.shift() ?? fetch(url) });
+    for (const status of [503, 200]) await expect(find(client, "tea")).rejects.toMatchObject({ status });
+    expect(ids(await find(client, "tea"))).toEqual([LONG_ID]);
+  });
+
+  test.for(["headers", "fetch"])("shares nothing between users whose token comes from %s", async (option) => {
+    let sub = "gift";
+    const headers = () => ({ "x-sakuin-claims": JSON.stringify({ sub }) });
+    const signIn = { headers, fetch: (url) => fetch(url, { headers: headers() }) }[option];
+    const client = createSearchClient({ url: local.api, signedIn: true, [option]: signIn });
+    expect(ids(await find(client, "mug", "shared"))).toEqual([2]);
+    sub = "sale";
+    const other = await find(client, "mug", "shared");
+    expect([ids(other).sort(), other.sakuin.cost]).toEqual([[1, 3], undefined]);
+  });
 });
 
 test("passes on the API's refusal", async () => {
@@ -130,14 +342,12 @@ describe("refuses by name, before any request", () => {
   test.for([
     [{ filters: "price > 1" }, '"filters"'],
     [{ aroundLatLng: "1,2" }, '"aroundLatLng"'],
-    [{ attributesToSnippet: ["name:5"] }, '"attributesToSnippet"'],
+    [{ attributesToSnippet: ["*:5"] }, 'the snippet "*:5"'],
+    [{ distinct: true }, "attributeForDistinct"],
+    [{ distinct: 2 }, "distinct: 2", { attributeForDistinct: "family" }],
     [{ facetQuery: "", facetName: "brand" }, "searchable"],
     [{ facets: ["*"] }, '["*"]'],
-    [{ facets: ["brand"], facetFilters: ["brand:a"] }, 'operator: "and"'],
-    [{ facetFilters: ["brand:a", "brand:b"] }, '"and" between values of "brand"'],
-    [{ facetFilters: [["brand:a", "name:b"]] }, '"or" between'],
     [{ facetFilters: ["brand: "] }, '"brand: "'],
-    [{ numericFilters: [["price<1", "price>5"]] }, '"or" between'],
     [{ numericFilters: ["price:1 TO 5"] }, '"price:1 TO 5"'],
     [{}, 'the sort "price"', { indexName: "products:price" }],
     [{ facetFilters: [["brand:b"]] }, '"brand.eq"', { parameters: { "brand.eq": "a" } }],
