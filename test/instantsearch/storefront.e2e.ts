@@ -1,78 +1,223 @@
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { context } from "esbuild";
-import { expect, onTestFinished, test } from "vitest";
-import { PHONE, press, sharedBrowser, shows } from "../local/page/browser.ts";
-import { localStack, ownConfig } from "../local/support.ts";
-import { scratchFolder } from "../support/cli.ts";
+import { readFileSync } from "node:fs";
+import { build } from "esbuild";
+import { afterAll, expect, test } from "vitest";
+import { Cloud } from "../aws/cloud.ts";
+import { listen, PACKAGERS, userProject } from "../aws/project.ts";
+import { disconnect, inView, PHONE, press, sharedBrowser, shows } from "../local/page/browser.ts";
+import { sharedStack } from "../local/page/shared-stack.ts";
+import { eventually, ownConfig } from "../local/support.ts";
+import { typed } from "../support/test-stack.ts";
 
-const EXAMPLE = "examples/storefront";
-const open = await sharedBrowser();
+const example = (name) => readFileSync(`examples/storefront/${name}`, "utf8");
+const { outputFiles } = await build({
+  entryPoints: ["examples/storefront/main.ts"],
+  bundle: true,
+  format: "esm",
+  write: false,
+});
 
-/** The example as `npm run storefront` serves it, but on free ports. */
-async function storefront() {
-  const folder = scratchFolder();
-  copyFileSync(join(EXAMPLE, "style.css"), join(folder, "style.css"));
-  const bundler = await context({
-    entryPoints: [join(EXAMPLE, "main.ts")],
-    bundle: true,
-    format: "esm",
-    outdir: folder,
+/** Serves the example on a free port. `data` gives the attributes of its body. */
+function storefront(data) {
+  return listen(({ url }, response) => {
+    const html = () =>
+      example("index.html").replace(/data-(api|index)="[^"]*"/g, (_, name) => `data-${name}="${data()[name]}"`);
+    const [type, body] = {
+      "/main.js": ["javascript", outputFiles[0].text],
+      "/style.css": ["css", example("style.css")],
+    }[url] ?? ["html", html()];
+    response.writeHead(200, { "content-type": `text/${type}` }).end(body);
   });
-  onTestFinished(() => bundler.dispose());
-  const url = `http://127.0.0.1:${(await bundler.serve({ host: "127.0.0.1", port: 0, servedir: folder })).port}`;
-  const local = await localStack({ ...ownConfig(readFileSync(join(EXAMPLE, "sakuin.yml"), "utf8")), cors: [url] });
-  const html = readFileSync(join(EXAMPLE, "index.html"), "utf8");
-  writeFileSync(join(folder, "index.html"), html.replace(/data-api="[^"]*"/, `data-api="${local.api}"`));
-  return { url, local };
 }
 
-test("InstantSearch's own widgets search, mark, refine, sort and page, with one request for each change", async () => {
-  const { url, local } = await storefront();
-  const products = [
-    ...Array.from({ length: 22 }, (_, n) => [`Pen ${n}`, "pens", 1000 + n]),
-    ["朝採れ リンゴ", "果物", 138],
-    ["ﾘﾝｺﾞｸﾞﾐ", "菓子", 100],
-    ["<img src=x> & りんご", "-sale", 140],
-    ["リンゴ 小玉", "果物", 84],
-  ];
-  for (const [name, category, price] of products)
-    await local.put("products", { product_id: name, name, category, price });
-  await local.wait();
+/** Without `language`, since loading and packaging the dictionaries is slow and tested elsewhere. */
+const exampleConfig = () => ownConfig(example("sakuin.yml").replace("language: ja", ""));
 
-  const page = await open(url);
-  const names = page.locator(".ais-Hits-item h3");
-  const stats = page.locator(".ais-Stats-text");
-  await shows(stats, [/^26 results/]);
-  await page.locator(".ais-SortBy-select").selectOption("Highest price");
-  await shows(names.first(), ["Pen 21"]);
-  await page.getByRole("link", { name: "Page 2", exact: true }).click();
-  await shows(names, ["Pen 1", "Pen 0", "<img src=x> & りんご", "朝採れ リンゴ", "ﾘﾝｺﾞｸﾞﾐ", "リンゴ 小玉"]);
+const shop = await storefront(() => ({ api: local.api, index: "products" }));
+afterAll(shop.close);
+const cors = exampleConfig().cors.map((origin) => origin.replace("8000", new URL(shop.url).port));
+const [open, local] = await Promise.all([sharedBrowser(), sharedStack({ ...exampleConfig(), cors })]);
+const PRODUCTS = [
+  ...Array.from({ length: 22 }, (_, n) => [`Pen ${n}`, `pens ${n % 12}`, 1000 + n]),
+  ["朝採れ リンゴ", "果物", 138],
+  ["ﾘﾝｺﾞｸﾞﾐ", "菓子", 100],
+  ["<mark>x</mark> <img src=x> & りんご", "-sale", 140],
+  ["リンゴ 小玉", "果物", 84],
+  ["USB Hub", "tools", 2400, { description: `${"Plain words. ".repeat(20)}Has <four> ports.` }],
+  ["USB Hub Pro", "tools", 1440],
+  ["USB Cable", "tools", 540],
+  ["Wireless Mouse", "tools", 2900],
+  ["Red Mug", "kitchen", 800, { family: "mug" }],
+  ["Blue Mug", "kitchen", 900, { family: "mug" }],
+  ...[null, "", "ask", 0].map((price, n) => [`Vase ${n}`, "kitchen", price, { sales: -n }]),
+].map(([name, category, price, rest]) => ({ product_id: name, name, category, price, ...rest }));
+await local.put("products", ...PRODUCTS);
 
-  await page.getByRole("searchbox").fill("りんご");
-  await shows(page.locator("mark"), ["りんご", "リンゴ", "ﾘﾝｺﾞ", "リンゴ"]);
-  await shows(names.first(), ["<img src=x> & りんご"]);
-  const asked = [];
-  page.on("request", (request) => asked.push(request.url()));
-  await page.getByText("果物", { exact: true }).first().click();
-  await shows(stats, [/^2 results/]);
-  await page.getByRole("checkbox", { name: "-sale" }).click();
-  await shows(stats, [/^3 results/]);
-  await shows(page.locator(".ais-RefinementList-count"), ["2", "1", "1"]);
+const box = (page) => page.getByRole("searchbox");
+const names = (page) => page.locator("#hits h3");
+const stats = (page) => page.locator("#stats");
+const visible = (page, selector) => page.locator(selector).filter({ visible: true });
 
-  await page.locator(".ais-RangeInput-input--max").fill("138");
+async function setPrice(page, min, max) {
+  await page.getByLabel("From", { exact: true }).fill(min);
+  await page.getByLabel("To", { exact: true }).fill(max);
   await press(page, "Go");
-  await shows(names, ["朝採れ リンゴ", "リンゴ 小玉"]);
-  expect(await page.locator(".ais-RangeInput-input--max").getAttribute("placeholder")).toBe("140");
+}
+
+test("searches, marks, refines, sorts and pages, with one request for each change and none for a repeat", async () => {
+  const page = await open(shop.url);
+  await shows(stats(page), ["35 results"]);
+  await page.getByRole("combobox").selectOption("Highest price");
+  await shows(names(page).first(), ["Wireless Mouse"]);
+  await page.getByRole("link", { name: "Page 2", exact: true }).click();
+  await shows(names(page).first(), ["Pen 4"]);
+
+  await box(page).fill("りんご");
+  await shows(page.locator("mark"), ["りんご", "リンゴ", "ﾘﾝｺﾞ", "リンゴ"]);
+  await shows(names(page).first(), ["<mark>x</mark> <img src=x> & りんご"]);
+  const asked = [];
+  page.on("request", (request) => request.url().includes("/search?") && asked.push(request.url()));
+  await page.getByRole("checkbox", { name: "果物" }).click();
+  await shows(stats(page), ["2 results"]);
+  await page.getByRole("checkbox", { name: "-sale" }).click();
+  await shows(stats(page), ["3 results"]);
+  await shows(page.locator(".ais-RefinementList-count"), ["2", "1", "1"]);
+  await page.getByRole("checkbox", { name: "-sale" }).click();
+  await shows(stats(page), ["2 results"]);
+  await setPrice(page, "", "100");
+  await shows(names(page), ["リンゴ 小玉"]);
   expect(asked).toHaveLength(3);
 
-  await page.waitForURL(/138/);
-  await page.setViewportSize(PHONE);
+  await page.waitForURL(/%3A100/);
   await page.reload();
-  await shows(names, ["朝採れ リンゴ", "リンゴ 小玉"]);
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(PHONE.width);
+  await shows(names(page), ["リンゴ 小玉"]);
+  expect(await page.getByLabel("To", { exact: true }).inputValue()).toBe("100");
+});
 
-  await local.stop();
-  await page.getByRole("searchbox").fill("pen");
-  await shows(page.getByRole("alert"), [/fetch/]);
+test("takes any price range, gives one card for a product's variants, and shows only prices that there are", async () => {
+  const page = await open(shop.url);
+  await setPrice(page, "0", "1000");
+  await shows(stats(page), ["8 results"]);
+  await box(page).fill("mug");
+  await setPrice(page, "", "5000");
+  await shows(page.locator("#hits .variants"), ["Choice of colours or sizes"]);
+  await setPrice(page, "5000", "850");
+  await shows(names(page), ["Blue Mug"]);
+  await press(page, "Clear filters");
+  await box(page).fill("vase");
+  await shows(page.locator("#hits b"), ["", "", "ask", "¥0"]);
+});
+
+test("suggests, sorts apart from related products, shows a snippet, and says what it corrected or left out", async () => {
+  const page = await open(shop.url);
+  await box(page).fill("hu");
+  await press(page.locator("#suggestions"), "USB Hub");
+  await page.getByRole("combobox").selectOption("Lowest price");
+  await shows(page.locator("#hits b"), ["¥1,440", "¥2,400"]);
+  await shows(visible(page, "#related :is(h2, h3, mark)"), ["Related products", "USB Cable", "USB"]);
+  expect(await box(page).inputValue()).toBe("USB Hub");
+
+  await box(page).fill("ports");
+  await shows(page.locator("#hits p"), [/^….{40,60}Has <four> ports\.$/]);
+  await shows(page.locator("#hits mark"), ["ports"]);
+  await box(page).fill("wireless banana");
+  await shows(page.locator("#remark"), ["Nothing has all of these words. Searched without “banana”."]);
+  await box(page).fill("wirless");
+  await shows(page.locator("#remark"), ["Nothing has the word “wirless”. Showing “wireless”."]);
+});
+
+test("with no hits there is advice and a way to clear the filters, and nothing empty", async () => {
+  const page = await open(`${shop.url}/?products[query]=zzz`);
+  await shows(visible(page, "main :is(h2, p, legend, a, select, button)"), ["No products found", /Check the spelling/]);
+  await box(page).fill("mug");
+  await setPrice(page, "", "0");
+  await shows(visible(page, "main :is(h2, p, legend, a, select)"), ["Price", "No products found", /clear the filters/]);
+  await press(page, "Clear filters");
+  await shows(stats(page), ["1 result"]);
+  expect(await page.getByLabel("To", { exact: true }).inputValue()).toBe("");
+});
+
+test("every category can be ticked, and a link past the last page leads to the last", async () => {
+  const page = await open(shop.url);
+  await shows(stats(page), ["35 results"]);
+  expect(await page.getByRole("checkbox").count()).toBe(new Set(PRODUCTS.map(({ category }) => category)).size);
+  for (const number of [20, 99]) {
+    await page.goto(`${shop.url}/?products[page]=${number}`);
+    await shows(visible(page, ".ais-Pagination-item--selected"), ["2"]);
+    await eventually(async () => expect(await names(page).count()).toBe(15));
+  }
+});
+
+test("works as localhost, and an outage gets a plain message and a retry of the same search", async () => {
+  const page = await open(shop.url.replace("127.0.0.1", "localhost"));
+  await shows(stats(page), ["35 results"]);
+  const reconnect = await disconnect(page);
+  await box(page).fill("mouse");
+  await shows(page.getByRole("alert"), [/^The search is not available just now\s+Try again$/]);
+  expect(await visible(page, "h3").count()).toBe(0);
+  await reconnect();
+  await press(page, "Try again");
+  await shows(visible(page, "h3"), ["Wireless Mouse"]);
+  expect([await page.getByRole("alert").count(), await box(page).inputValue()]).toEqual([0, "mouse"]);
+});
+
+test("on a phone the products come first and the filters unfold into rows for a finger, in Japanese too", async () => {
+  const page = await open(shop.url, { viewport: PHONE });
+  await shows(stats(page), ["35 results"]);
+  await press(page, "日本語");
+  await shows(stats(page), ["35 件"]);
+  await page.evaluate(() => localStorage.clear());
+  const card = page.locator("#hits li").first();
+  expect([(await card.boundingBox()).y < 0.4 * PHONE.height, await inView(card)]).toEqual([true, true]);
+  await page.getByText("絞り込み", { exact: true }).click();
+  expect((await page.locator("#categories label").first().boundingBox()).height).toBeGreaterThanOrEqual(44);
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(PHONE.width);
+});
+
+test("works against the packaged query function, on a public and on a signed-in route", async () => {
+  const config = exampleConfig();
+  const { public: _, ...products } = config.indexes.products;
+  const fields = { ...products.fields, buyers: { type: "keyword", many: true } };
+  config.indexes.members = { ...products, fields, visibleTo: "buyers", signedIn: { buyers: ["sub"] } };
+  const auth = { issuer: "https://issuer.example", audience: "shop" };
+  const cloud = await Cloud.start();
+  expect(await cloud.deploy(await PACKAGERS.standalone(userProject({ ...config, auth })))).toBeUndefined();
+  for (const product of PRODUCTS.filter(({ category }) => category === "tools")) {
+    const Item = typed({ ...product, buyers: [product.price < 2000 ? "ann" : "bob"] });
+    await cloud.dynamodb.putItem({ TableName: `${config.service}-prod-products`, Item });
+  }
+  await cloud.work("Build");
+
+  // API Gateway's part: CORS, the template's routes, and the claims of a token. One instance takes one request at a time.
+  const routes = Object.values(cloud.template.Resources).flatMap(({ Properties }) => Properties?.RouteKey ?? []);
+  let turn = Promise.resolve();
+  const gateway = await listen(({ method, url, headers: { authorization } }, response) => {
+    const allowed = { "access-control-allow-origin": "*", "access-control-allow-headers": "authorization" };
+    if (method === "OPTIONS") return response.writeHead(204, allowed).end();
+    const [rawPath, rawQueryString] = url.split("?");
+    const routeKey = routes.find((key) => key === `GET ${rawPath}`);
+    if (!routeKey) return response.writeHead(403, allowed).end();
+    const authorizer = authorization && { jwt: { claims: { sub: authorization.replace("Bearer ", "") } } };
+    const event = { routeKey, rawPath, rawQueryString, requestContext: { http: { method }, authorizer } };
+    turn = turn.then(async () => {
+      const { statusCode, headers, body } = await cloud.invoke("Query", event);
+      response.writeHead(statusCode, { ...headers, ...allowed }).end(body);
+    });
+  });
+  let index = "products";
+  const deployed = await storefront(() => ({ api: gateway.url, index }));
+  try {
+    const page = await open(deployed.url);
+    await box(page).fill("usb hub");
+    await shows(page.locator("h3"), ["USB Hub", "USB Hub Pro", "USB Cable"]);
+    await shows(page.locator("#suggestions button"), ["USB Hub", "USB Hub Pro"]);
+
+    index = "members";
+    await page.evaluate(() => sessionStorage.setItem("idToken", "ann"));
+    await page.goto(deployed.url);
+    await box(page).fill("usb hub");
+    await shows(page.locator("#suggestions button"), ["USB Hub Pro"]);
+    await shows(visible(page, "h2, h3"), ["USB Hub Pro", "Related products", "USB Cable"]);
+  } finally {
+    for (const server of [gateway, deployed]) server.close();
+  }
 });

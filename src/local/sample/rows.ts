@@ -65,6 +65,8 @@ const SHELVES = [
     varieties: { "%": 1, "% Pro": 1.9, "% (White)": 1, "Compact %": 0.85, "Refurbished %": 0.6 },
   },
 ];
+/** Varieties that differ only in colour or size. Those of one line share a `family`, which the storefront shows as one card. */
+const VARIANT = /^(Red %|Blue %|% 黒|% 青|% 200ml|% ５００ｍｌ|% 2L)$/;
 const DESCRIPTIONS: Record<string, string> = {
   リンゴ: "青森県産。甘みと酸味のバランスがよく、お菓子作りにも使えます。",
   ぶどう: "山梨県産の種なし品種です。皮ごと食べられます。",
@@ -112,15 +114,17 @@ function products(): Row[] {
       Object.entries(varieties).map(([form, factor]) => ({
         name: form.replace("%", line),
         description: DESCRIPTIONS[line],
+        family: VARIANT.test(form) ? line : undefined,
         category,
         price: price * factor,
       })),
     ),
   );
-  return all.map(({ name, description, category, price }, n) => ({
+  return all.map(({ name, description, family, category, price }, n) => ({
     product_id: id("p", n),
     name,
     description,
+    family,
     category,
     sales: scatter(n + 1, 500),
     price: n % 41 === 40 ? undefined : Math.round(price),

@@ -29,7 +29,7 @@ export async function sharedBrowser() {
     page.on("console", (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));
     page.on(
       "request",
-      (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()),
+      (request) => /^(data:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()) || faults.push(request.url()),
     );
     onTestFinished(async () => {
       await page.close();

@@ -1,0 +1,41 @@
+import type { RenderOptions, Widget } from "instantsearch.js";
+
+/** Two boxes that take any bounds. InstantSearch's own `rangeInput` refuses a bound outside the current hits. */
+export function priceRange(form: HTMLFormElement): Widget {
+  const boxes = [...form.querySelectorAll("input")];
+  const operators = [">=", "<="] as const;
+  const rangeIn = (state: RenderOptions["state"]): string =>
+    operators.map((operator) => state.getNumericRefinement("price", operator)).join(":");
+  let shown = "";
+  return {
+    $$type: "shop.priceRange",
+    init({ parent }) {
+      form.addEventListener("submit", (event) => {
+        event.preventDefault();
+        const bounds = boxes.map(({ value }) => value);
+        if (boxes[0].valueAsNumber > boxes[1].valueAsNumber) bounds.reverse();
+        shown = "";
+        parent.setIndexUiState((state) => ({ ...state, page: 1, range: { price: bounds.join(":") } }));
+      });
+    },
+    render({ state }) {
+      const range = rangeIn(state);
+      // An answer that arrives while a bound is being typed leaves the boxes alone.
+      if (range !== shown) for (const [place, bound] of range.split(":").entries()) boxes[place].value = bound;
+      shown = range;
+    },
+    // These two keep the range in the address, as `min:max`.
+    getWidgetUiState(uiState, { searchParameters }) {
+      const price = rangeIn(searchParameters);
+      return price === ":" ? uiState : { ...uiState, range: { price } };
+    },
+    getWidgetSearchParameters(parameters, { uiState }) {
+      const bounds = `${uiState.range?.price}`.split(":").map(Number.parseFloat);
+      return operators.reduce(
+        (result, operator, place) =>
+          Number.isFinite(bounds[place]) ? result.addNumericRefinement("price", operator, bounds[place]) : result,
+        parameters.removeNumericRefinement("price"),
+      );
+    },
+  };
+}
