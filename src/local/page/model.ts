@@ -19,7 +19,9 @@ export interface PageIndex {
   /** Changes with all else here, so that a tab from before a restart cannot write by the old description. */
   readonly version: string;
   readonly fields: readonly Field[];
+  /** The fields that every search has to give. The field of `visibleTo` is one, and takes several values. */
   readonly require: readonly string[];
+  readonly visibleTo?: string;
   readonly rankBy?: string;
   readonly columns: readonly Column[];
   /** The title of the column that a login sets. */
@@ -58,9 +60,10 @@ export function pageIndex(config: Config, index: IndexConfig): PageIndex {
       required: place < key.length || fields.some(({ name }) => index.require.includes(name)),
     };
   });
-  const { name, source, fields, rankBy } = index;
-  const require = index.require.concat(index.visibleTo ?? []);
-  const described = { name, source, fields, require, rankBy, columns, login: loginColumn(index, columns)?.title };
+  const { name, source, fields, rankBy, visibleTo } = index;
+  const require = index.require.concat(visibleTo ?? []);
+  const login = loginColumn(index, columns)?.title;
+  const described = { name, source, fields, require, visibleTo, rankBy, columns, login };
   return { ...described, version: createHash("sha256").update(JSON.stringify(described)).digest("base64url") };
 }
 

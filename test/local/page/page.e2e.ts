@@ -23,11 +23,12 @@ sources:
   products: { partitionKey: id }
   events: { partitionKey: id }
   wide: { partitionKey: id }
+  shops: { partitionKey: id }
 indexes:
   products:
     source: products
     fields:
-      name: { type: text, carry: all }
+      name: text
       about: { type: text, substrings: false }
       category: keyword
       price: number
@@ -42,6 +43,14 @@ indexes:
     fields: { name: text, category: keyword, brand: keyword, price: number, added: date }
     store: [url, a, b, c, d, e, f, g, h, i, j]
   tight: { source: wide, readBudget: 3, fields: { category: keyword, price: number } }
+  shops:
+    source: shops
+    visibleTo: readers
+    fields:
+      name: text
+      body: { type: text, html: true }
+      readers: { type: keyword, many: true }
+      place: { type: geo, from: [lat, lng] }
 `;
 const LONG = "Home-and-kitchen/storage-and-organisation/".repeat(16);
 const hoursAgo = (hours) => Math.floor(Date.now() / 1000 - hours * 3600);
@@ -66,6 +75,12 @@ await Promise.all([
     { id: "eve", at: "2024-05-01T14:59:59Z" },
     { id: "odd", at: "unknown" },
     { id: "never" },
+  ),
+  local.put(
+    "shops",
+    { id: "far", name: "Ueno", readers: ["ann"], lat: 35.71, lng: 139.76, body: "<p>Tea &amp; <b>cake</b></p>" },
+    { id: "near", name: "Ginza", readers: ["cn=staff,o=shop"], lat: 35.681, lng: 139.76 },
+    { id: "hidden", name: "Kanda", readers: ["bob"], lat: 35.68, lng: 139.76 },
   ),
   local.put(
     "wide",
@@ -130,22 +145,57 @@ test("suggests, says what it corrected and dropped, and gives each hit's reasons
   await page.keyboard.press("ArrowDown");
   await page.keyboard.press("Enter");
   await shows(titles(page), ["Wireless Mouse", "<b>Wireless</b> & <img src=x>"]);
-  await shows(page.locator(".remark"), [/Some hits lack “mouse”/i]);
+  await shows(total(page), ["1 match"]);
+  await shows(page.locator(".related :is(h3, mark)"), ["Related", "Wireless"]);
+  await shows(page.locator(".remark"), []);
+  await shows(page.locator(".step span", { hasText: "Recent changes" }), [/^Recent changes\d+ items?$/]);
   await page.getByLabel("Show each hit's reasons").check();
   expect(await page.locator(".reasons").count()).toBe(2);
+
+  await box(page).fill("wireless banana");
+  await shows(page.locator(".remark"), [/^Nothing has all of these words. Searched without “banana”/]);
+  await shows(total(page), ["2 matches"]);
 
   await box(page).fill("zzz");
   await page.getByRole("heading", { name: "Nothing matches" }).waitFor();
   expect(await page.locator(".remark").count()).toBe(0);
 
   await box(page).fill("silemt");
-  await shows(page.locator(".remark"), [/Showing “silent” for “silemt”/]);
+  await shows(page.locator(".remark"), [/^Nothing has the word “silemt”. Showing “silent”/]);
   await shows(page.locator(".below mark"), ["silent"]);
+  await shows(page.locator(".below"), [/^….{100,130}Very silent.$/]);
   await press(page, "Search exactly as typed");
   await page.getByRole("heading", { name: "Nothing matches" }).waitFor();
   await box(page).fill("wireles mouze");
   await shows(page.locator(".chip"), []);
   await shows(titles(page).first(), ["Wireless Mouse"]);
+});
+
+test("shows what any of the readers may see, HTML as a snippet of its text, and distances from a place", async () => {
+  const page = await open(`${local.api}/?index=shops`);
+  await page.getByRole("heading", { name: "Enter readers" }).waitFor();
+  await page.getByLabel("readers 1").fill("ann");
+  await shows(page.locator(".below"), ["Tea & cake"]);
+  await page.getByLabel("readers 2").fill("cn=staff,o=shop");
+  await shows(total(page), ["2 matches"]);
+
+  const [near, within] = [page.getByLabel("place: near"), page.getByLabel("place: within")];
+  await within.fill("5,000");
+  await page.getByText("once you enter a place").waitFor();
+  await near.fill("135,35");
+  await shows(page.getByRole("alert"), [/a latitude and a longitude/]);
+  await near.fill("35.68, 139.76");
+  await shows(page.locator(".distance"), ["111 m", "3.3 km"]);
+  await page.getByLabel("Order").selectOption("place ↓");
+  await shows(titles(page), ["Ueno", "Ginza"]);
+  await within.fill("200");
+  await shows(titles(page), ["Ginza"]);
+  await page.reload();
+  await shows(titles(page), ["Ginza"]);
+  await near.fill("");
+  await shows(total(page), ["2 matches"]);
+  await page.getByLabel("readers 1").fill("");
+  await shows(titles(page), ["Ginza"]);
 });
 
 test("suggestions go as soon as the text changes, and none offers an excluded word", async () => {

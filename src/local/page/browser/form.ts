@@ -2,6 +2,7 @@ import type { Field } from "../../../core/definition/config.ts";
 import { parseTyped } from "../../../core/query/text/syntax.ts";
 import { compareBytes } from "../../../core/values/bytes.ts";
 import { date } from "../../../core/values/date.ts";
+import { parsePlace } from "../../../core/values/geo.ts";
 import { number } from "../../../core/values/number.ts";
 import { OPERATORS, type Operator, type Test } from "../../../core/values/value-type.ts";
 import type { PageIndex } from "../model.ts";
@@ -17,6 +18,7 @@ export type Changes = Readonly<Record<string, readonly string[]>>;
 
 const CONDITION = new RegExp(`^[^.]+\\.(${[...OPERATORS, "exists", "orMissing"].join("|")})$`);
 const SUGGESTIONS = 6;
+const SNIPPET_LENGTH = 140;
 
 /** Links gather parameters that are not the page's, such as utm_source. Those are left out. */
 export function formFrom(index: PageIndex, url: URLSearchParams): Form {
@@ -49,6 +51,24 @@ function facetFields({ fields, require }: PageIndex): Field[] {
   return fields.filter(({ name, type }) => type === "keyword" && !require.includes(name));
 }
 
+/** The first text is a hit's title, and is shown as it is stored unless it is HTML. So is a field of several texts. */
+function snippetFields({ fields }: PageIndex): Field[] {
+  const texts = fields.filter(({ type }) => type === "text");
+  return texts.filter(({ html, many, from }, place) => (place > 0 || html) && !many && from.length === 1);
+}
+
+/** The geo field from whose `near` distances are measured. */
+export function measuredField({ fields }: PageIndex, form: Form): Field | undefined {
+  return fields.find(({ name, type }) => type === "geo" && valuesOf(form, `${name}.near`).length > 0);
+}
+
+/** A place can be sorted by only once there is another to measure from. */
+export function isSortable(index: PageIndex, form: Form, field: Field): boolean {
+  return field.type === "geo"
+    ? field.name === measuredField(index, form)?.name
+    : !field.many && !index.require.includes(field.name);
+}
+
 export function lackingField({ require }: PageIndex, form: Form): string | undefined {
   return require.find((field) => valuesOf(form, `${field}.eq`).length === 0);
 }
@@ -56,8 +76,10 @@ export function lackingField({ require }: PageIndex, form: Form): string | undef
 /** Whether the API would refuse this value, by the API's own rule. */
 export function isMistaken(field: Field, [name, value]: Parameter): boolean {
   const operator = OPERATORS.find((each) => name === `${field.name}.${each}`);
-  if (!operator || value.trim() === "" || (field.type !== "date" && field.type !== "number")) return false;
-  return !testOf(field, operator, value, Date.now());
+  if (!operator || value.trim() === "") return false;
+  if (operator === "near") return parsePlace(value) === undefined;
+  if (operator === "within") return !(Number(number.read({ S: ungrouped(value) }, field)) >= 0);
+  return (field.type === "date" || field.type === "number") && !testOf(field, operator, value, Date.now());
 }
 
 /** Whether a field's bounds leave nothing between them. With `many`, each bound may be met by a different value. */
@@ -83,11 +105,17 @@ export function mistakenField({ fields }: PageIndex, form: Form): Field | undefi
 }
 
 /**
- * The chosen order, or else: the best match for `q`; the newest by a date that is filtered, or by the login; `rankBy`.
+ * The chosen order, or else: the best match for `q`; the nearest to a place; the newest by a date that is filtered, or
+ * by the login; `rankBy`.
  */
 export function sortOf(index: PageIndex, form: Form): string | undefined {
-  const [chosen] = valuesOf(form, "sort");
+  const measured = measuredField(index, form);
+  const unmeasured = index.fields.filter((field) => field.type === "geo" && field !== measured);
+  const chosen = valuesOf(form, "sort").find(
+    (sort) => !unmeasured.some(({ name }) => [name, `-${name}`].includes(sort)),
+  );
   if (chosen !== undefined || valuesOf(form, "q").length > 0) return chosen;
+  if (measured) return measured.name;
   const dates = index.fields.filter(({ type, many }) => type === "date" && !many);
   const filtered = dates.find((field) => conditionsOf(form).some(([name]) => name.startsWith(`${field.name}.`)));
   const login = index.columns.find(({ title }) => title === index.login)?.fields.find(({ type }) => type === "date");
@@ -102,6 +130,7 @@ export function searchRequest(index: PageIndex, form: Form, cursor?: string): UR
     ...(valuesOf(form, "q").length === 0 && { in: [], match: [] }),
     sort: sort ? [sort] : [],
     highlight: inForce(form).some(([name]) => name === "q" || name.endsWith(".contains")) ? ["true"] : [],
+    snippet: snippetFields(index).map(({ name }) => `${name}:${SNIPPET_LENGTH}`),
     ...(cursor ? { cursor: [cursor] } : { total: ["true"], facets: facetFields(index).map(({ name }) => name) }),
   };
   return toRequest(index, changed(form, changes));
@@ -114,11 +143,15 @@ export function suggestRequest(index: PageIndex, form: Form): URLSearchParams | 
   return toRequest(index, changed(conditionsOf(form), { q, limit: [`${SUGGESTIONS}`] }));
 }
 
-/** The form keeps a number as it was typed, and the API gets it without commas. */
+/** The form keeps a number as it was typed, and the API gets it without commas. A radius waits for its centre. */
 function toRequest({ fields }: PageIndex, form: Form): URLSearchParams {
   const isNumber = (parameter: string): boolean =>
+    parameter.endsWith(".within") ||
     fields.some(({ name, type }) => type === "number" && parameter.startsWith(`${name}.`));
-  return toParameters(form.map(([name, value]) => [name, isNumber(name) ? ungrouped(value) : value]));
+  const sent = form.filter(
+    ([name]) => !name.endsWith(".within") || valuesOf(form, name.replace(/within$/, "near")).length > 0,
+  );
+  return toParameters(sent.map(([name, value]) => [name, isNumber(name) ? ungrouped(value) : value]));
 }
 
 export function toParameters(form: Form): URLSearchParams {

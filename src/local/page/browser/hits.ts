@@ -1,8 +1,30 @@
 import { DateTime } from "luxon";
-import { type Item, isItem, type Json } from "../../../instantsearch/answer.ts";
+import type { Reasons } from "../../../core/query/answer.ts";
+import { type Highlights, type Item, isItem, type Json, type Snippets } from "../../../instantsearch/answer.ts";
 import type { PageIndex } from "../model.ts";
+import type { HitPage } from "./api.ts";
 
 // How the values of a hit read.
+
+/** An item, and all that the answer says of it. */
+export interface Hit {
+  readonly item: Item;
+  readonly highlights?: Highlights;
+  readonly snippets?: Snippets;
+  readonly distance?: number | null;
+  readonly reasons?: Reasons | null;
+}
+
+/** The items, and then the related ones. */
+export function hitsOf({ items, related = [], highlights, snippets, distances, reasons }: HitPage): Hit[] {
+  return [...items, ...related].map((item, place) => ({
+    item,
+    highlights: highlights?.[place],
+    snippets: snippets?.[place],
+    distance: distances?.[place],
+    reasons: reasons?.[place],
+  }));
+}
 
 /** A single value, and where it is in the hit: `["lines", 1, "sku"]`. */
 export interface Leaf {

@@ -5,7 +5,7 @@ export const FILTERS_BESIDE = 760;
 const MARGINS = 48 + 17;
 const FILTERS = 224;
 const INSPECTOR = 264;
-const COLUMNS = { text: 190, keyword: 84, number: 68, date: 104, stored: 84 };
+const COLUMNS = { text: 190, keyword: 84, number: 68, date: 104, geo: 140, stored: 84 };
 const ACTION = 56;
 
 export interface Layout {

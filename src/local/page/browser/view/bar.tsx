@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { openEditor } from "../editing.ts";
-import { changed, inForce, type Parameter, sortOf, valuesOf } from "../form.ts";
+import { changed, inForce, isSortable, type Parameter, sortOf, valuesOf } from "../form.ts";
 import { change } from "../searching.ts";
 import type { Loaded } from "../state.ts";
 import { countText, words } from "../words/words.ts";
@@ -22,7 +22,7 @@ export function Bar(state: Loaded): VNode {
 
 function Order({ index, form }: Loaded): VNode {
   const [chosen = ""] = valuesOf(form, "sort");
-  const sortable = index.fields.filter(({ many, name }) => !many && !index.require.includes(name));
+  const sortable = index.fields.filter((field) => isSortable(index, form, field));
   const sorts = new Set([...sortable.flatMap(({ name }) => [name, `-${name}`]), ...valuesOf(form, "sort")]);
   const usual = sortOf(index, changed(form, { sort: [] }));
   return (

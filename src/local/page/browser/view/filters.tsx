@@ -39,6 +39,7 @@ export function Filters({ index, form, pages, width }: Loaded): VNode | null {
           </legend>
           {field.type === "keyword" && <FacetList field={field} form={form} facet={pages[0]?.facets?.[field.name]} />}
           {field.type === "text" && <TextCondition field={field} form={form} />}
+          {field.type === "geo" && <Circle field={field} form={form} />}
           {(field.type === "number" || field.type === "date") && <Range field={field} form={form} />}
         </fieldset>
       ))}
@@ -49,6 +50,39 @@ export function Filters({ index, form, pages, width }: Loaded): VNode | null {
 function TextCondition({ field, form }: Props): VNode {
   const operators = [...(field.substrings === false ? [] : ["contains"]), "prefix", "eq"];
   return <Comparison field={field} form={form} operators={operators} label={words.textOf(field.name)} />;
+}
+
+function Circle({ field, form }: Props): VNode {
+  return (
+    <>
+      {(["near", "within"] as const).map((operator) => {
+        const name = `${field.name}.${operator}`;
+        const value = form.find(([other]) => other === name)?.[1] ?? "";
+        const mistaken = isMistaken(field, [name, value]);
+        const { label, example, mistake } = words.circle[operator];
+        return (
+          <div key={name} class="comparison">
+            <span class="caption">{label}</span>
+            <TextInput
+              name={name}
+              value={value}
+              aria-label={`${field.name}: ${label}`}
+              aria-invalid={mistaken}
+              placeholder={example}
+            />
+            {mistaken && (
+              <p class="mistake" role="alert">
+                {mistake}
+              </p>
+            )}
+          </div>
+        );
+      })}
+      {valuesOf(form, `${field.name}.within`).length > 0 && valuesOf(form, `${field.name}.near`).length === 0 && (
+        <p class="mistake">{words.needsCentre}</p>
+      )}
+    </>
+  );
 }
 
 function Range(props: Props): VNode {

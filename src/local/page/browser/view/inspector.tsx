@@ -7,7 +7,8 @@ import { countText, words } from "../words/words.ts";
 
 /** What the pages shown have cost, how the last was found, and the request for the first. */
 export function Inspector({ index, form, pages, showsReasons }: Loaded): VNode {
-  const total = (name: "readUnits" | "requests"): number => pages.reduce((sum, { cost }) => sum + cost[name], 0);
+  const total = (name: "readUnits" | "requests"): number =>
+    pages.reduce((sum, { cost }) => sum + (cost?.[name] ?? 0), 0);
   const { plan, cost, reasons } = pages.at(-1) ?? {};
   const request = searchRequest(index, form);
   const url = requestUrl(index, "search", request);
@@ -54,17 +55,25 @@ export function Inspector({ index, form, pages, showsReasons }: Loaded): VNode {
 }
 
 /** A step for each list that was read, however many of its ranges. */
-function Steps({ plan: { ranges, heads }, total }: { plan: Plan; total: number }): VNode {
+function Steps({ plan: { ranges, heads, segments }, total }: { plan: Plan; total: number }): VNode {
   const lists = new Map<string, Plan["ranges"][number]>();
   for (const range of ranges) {
     const name = `${range.list} ${range.field}`;
     const { entries = 0, readUnits = 0 } = lists.get(name) ?? {};
     lists.set(name, { ...range, entries: entries + range.entries, readUnits: readUnits + range.readUnits });
   }
+  const amount = (list: string, entries: number): string => {
+    if (list === "manifest") return words.segments(segments ?? 0);
+    return list === "sorted"
+      ? words.entries(entries)
+      : list === "pending"
+        ? words.items(entries)
+        : words.blocks(entries);
+  };
   const steps = [
     ...[...lists.values()].map(({ field, list, entries, readUnits }) => ({
-      title: field,
-      detail: `${words.lists[list] ?? list} · ${words.entries(entries)}`,
+      title: words.lists[list] ?? list,
+      detail: [field, amount(list, entries)].filter(Boolean).join(" · "),
       readUnits,
     })),
     { title: words.heads, detail: words.items(heads.count), readUnits: heads.readUnits },

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Failure, HitPage } from "../api.ts";
 import { boundsCross, inForce, lackingField, mistakenField } from "../form.ts";
+import { hitsOf } from "../hits.ts";
 import type { Layout } from "../layout.ts";
 import { change, load, showMore } from "../searching.ts";
 import type { Loaded } from "../state.ts";
@@ -14,10 +15,16 @@ export function Results(state: Loaded & { layout: Layout }): VNode {
   const [first] = pages;
   const last = pages.at(-1);
   const found = pages.some(({ items }) => items.length > 0);
+  const related = first ? hitsOf(first).slice(first.items.length) : [];
   const narrowed = inForce(form).some(([name]) => name !== "sort" && name !== "limit");
   return (
     <>
-      {lacking !== undefined && <Notice title={words.needs(lacking)} hint={words.needsHint} />}
+      {lacking !== undefined && (
+        <Notice
+          title={words.needs(lacking)}
+          hint={lacking === index.visibleTo ? words.needsReaders : words.needsHint}
+        />
+      )}
       {mistaken && (
         <p class="remark mistaken">
           {(boundsCross(mistaken, form) ? words.correctBounds : words.correct)(mistaken.name)}
@@ -32,7 +39,7 @@ export function Results(state: Loaded & { layout: Layout }): VNode {
       )}
       <div class="results" aria-busy={!current && !failure && !mistaken && lacking === undefined}>
         {first && <Remarks page={first} />}
-        {found && <HitTable {...state} />}
+        {found && <HitTable {...state} hits={pages.flatMap((page) => hitsOf(page).slice(0, page.items.length))} />}
         {!found && last && !last.cursor && !failure && (
           <Notice
             title={narrowed || !current ? words.nothing : words.empty}
@@ -50,6 +57,13 @@ export function Results(state: Loaded & { layout: Layout }): VNode {
             {words.more}
           </button>
         )}
+        {related.length > 0 && (
+          <section class="related">
+            <h3>{words.related}</h3>
+            <p>{words.relatedHint}</p>
+            <HitTable {...state} hits={related} related />
+          </section>
+        )}
       </div>
     </>
   );
@@ -66,23 +80,19 @@ export function Failed({ title, failure }: { title: string; failure: Failure }):
 }
 
 /** Where the answer departs from what was typed. */
-function Remarks({ page: { items, corrected = {}, dropped = [], ranking } }: { page: HitPage }): VNode {
+function Remarks({ page: { corrected = {}, dropped = [] } }: { page: HitPage }): VNode | null {
   const sentences = [
     ...Object.entries(corrected).map(([typed, word]) => words.corrected(typed, word)),
-    ...(dropped.length > 0 && items.length > 0 ? [words.dropped(dropped)] : []),
+    ...(dropped.length > 0 ? [words.dropped(dropped)] : []),
   ];
+  if (sentences.length === 0) return null;
   return (
-    <>
-      {sentences.length > 0 && (
-        <p class="remark">
-          {sentences.join(" ")}{" "}
-          <button type="button" class="link" onClick={() => change({ match: ["all"] })}>
-            {words.searchAsTyped}
-          </button>
-        </p>
-      )}
-      {ranking === "partial" && <p class="remark">{words.partial}</p>}
-    </>
+    <p class="remark">
+      {sentences.join(" ")}{" "}
+      <button type="button" class="link" onClick={() => change({ match: ["all"] })}>
+        {words.searchAsTyped}
+      </button>
+    </p>
   );
 }
 

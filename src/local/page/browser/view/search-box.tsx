@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { type Form, hasText } from "../form.ts";
+import { type Form, hasText, valuesOf } from "../form.ts";
 import { change } from "../searching.ts";
 import type { Loaded } from "../state.ts";
 import { words } from "../words/words.ts";
@@ -16,13 +16,17 @@ export function SearchBox({ index, form, suggestions }: Loaded): VNode {
       {index.require.map((field) => (
         <div key={field} class="required">
           <b>{field}</b>
-          <TextInput
-            name={`${field}.eq`}
-            value={textIn(form, `${field}.eq`)}
-            aria-label={`${field} (${words.required})`}
-            placeholder={words.required}
-            required
-          />
+          {field === index.visibleTo ? (
+            <Readers field={field} form={form} />
+          ) : (
+            <TextInput
+              name={`${field}.eq`}
+              value={textIn(form, `${field}.eq`)}
+              aria-label={`${field} (${words.required})`}
+              placeholder={words.required}
+              required
+            />
+          )}
         </div>
       ))}
       {hasText(index) && (
@@ -42,6 +46,29 @@ export function SearchBox({ index, form, suggestions }: Loaded): VNode {
         </div>
       )}
     </search>
+  );
+}
+
+/** A box for each reader, and an empty one for the next. */
+function Readers({ field, form }: { field: string; form: Form }): VNode {
+  const name = `${field}.eq`;
+  const given = form.flatMap(([other, value]) => (other === name ? [value] : []));
+  const readers = given.includes("") ? given : [...given, ""];
+  const isLacking = valuesOf(form, name).length === 0;
+  return (
+    <>
+      {readers.map((reader, place) => (
+        <TextInput
+          key={place}
+          name={name}
+          value={reader}
+          among={(text) => readers.with(place, text).slice(0, Math.max(given.length, place + 1))}
+          aria-label={`${field} ${place + 1}`}
+          placeholder={isLacking ? words.required : words.anotherReader}
+          required={isLacking}
+        />
+      ))}
+    </>
   );
 }
 

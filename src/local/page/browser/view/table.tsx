@@ -1,29 +1,23 @@
 import type { VNode } from "preact";
-import type { Reasons } from "../../../../core/query/answer.ts";
-import type { Highlights, Item } from "../../../../instantsearch/answer.ts";
 import type { Column } from "../../model.ts";
 import { logIn, openEditor } from "../editing.ts";
 import { sortOf, valuesOf } from "../form.ts";
-import { keyOf, leavesAt } from "../hits.ts";
+import { type Hit, keyOf, leavesAt } from "../hits.ts";
 import { kindOf, type Layout } from "../layout.ts";
 import { change } from "../searching.ts";
 import type { Loaded } from "../state.ts";
 import { words } from "../words/words.ts";
-import { Values } from "./values.tsx";
+import { Distance, snippetIn, Values } from "./values.tsx";
 
 type Props = Loaded & { readonly layout: Layout };
 
-interface Hit {
-  readonly item: Item;
-  readonly highlights?: Highlights;
-  readonly reasons?: Reasons | null;
-}
-
-export function HitTable(state: Props): VNode {
-  const { index, pages, layout } = state;
-  const hits = pages.flatMap(({ items, highlights, reasons }) =>
-    items.map((item, place): Hit => ({ item, highlights: highlights?.[place], reasons: reasons?.[place] })),
-  );
+/** No order applies to related hits, so their headings do not sort. */
+export function HitTable({
+  hits,
+  related = false,
+  ...state
+}: Props & { hits: readonly Hit[]; related?: boolean }): VNode {
+  const { index, layout } = state;
   // An item that changes between two pages can be on both.
   const byKey = new Map(hits.map((hit) => [JSON.stringify(keyOf(index, hit.item)), hit]));
   return (
@@ -31,8 +25,13 @@ export function HitTable(state: Props): VNode {
       <thead>
         <tr>
           {[...layout.texts.slice(0, 1), ...layout.others].map((column) => (
-            <Heading key={column.title} {...state} column={column} />
+            <Heading key={column.title} {...state} column={column} sorts={!related} />
           ))}
+          {hits[0]?.distance !== undefined && (
+            <th scope="col" class="number">
+              {words.distance}
+            </th>
+          )}
           <th class="actions" aria-label={words.actions} />
         </tr>
       </thead>
@@ -46,10 +45,11 @@ export function HitTable(state: Props): VNode {
 }
 
 /** A click sorts up, then down, then in the usual order. */
-function Heading({ index, form, column }: Props & { column: Column }): VNode {
+function Heading({ index, form, column, sorts }: Props & { column: Column; sorts: boolean }): VNode {
   const { title, path } = column;
   const field = column.fields.find(({ many, from }) => !many && `${from[0]}` === `${path}`);
-  const orders = field && !index.require.includes(field.name) ? [field.name, `-${field.name}`] : [];
+  const orders =
+    sorts && field && field.type !== "geo" && !index.require.includes(field.name) ? [field.name, `-${field.name}`] : [];
   const direction = (["ascending", "descending"] as const)[orders.indexOf(sortOf(index, form)?.split(",")[0] ?? "")];
   const next = orders[orders.indexOf(valuesOf(form, "sort")[0] ?? "") + 1] ?? "";
   const name = <span class={title.length <= 14 ? "short" : ""}>{title}</span>;
@@ -67,20 +67,20 @@ function Heading({ index, form, column }: Props & { column: Column }): VNode {
 }
 
 function Row({ index, layout, showsReasons, hit, marked }: Props & { hit: Hit; marked: boolean }): VNode {
-  const { item, highlights, reasons } = hit;
+  const { item, distance, reasons } = hit;
   const [title, ...below] = layout.texts;
   return (
     <tr class={marked ? "written" : ""}>
       {title && (
         <td class="text">
           <div class="title">
-            <Values column={title} item={item} highlights={highlights} />
+            <Values column={title} hit={hit} />
           </div>
           {below
-            .filter(({ path }) => leavesAt(item, path).length > 0)
+            .filter((column) => leavesAt(item, column.path).length > 0 || snippetIn(hit, column))
             .map((column) => (
               <div key={column.title} class="below" title={column.title}>
-                <Values column={column} item={item} highlights={highlights} />
+                <Values column={column} hit={hit} />
               </div>
             ))}
           {showsReasons && reasons && (
@@ -96,9 +96,14 @@ function Row({ index, layout, showsReasons, hit, marked }: Props & { hit: Hit; m
       )}
       {layout.others.map((column) => (
         <td key={column.title} class={`${kindOf(column)}${column.key ? " key" : ""}`} data-title={column.title}>
-          <Values column={column} item={item} highlights={highlights} />
+          <Values column={column} hit={hit} />
         </td>
       ))}
+      {distance !== undefined && (
+        <td class="number" data-title={words.distance}>
+          <Distance metres={distance} />
+        </td>
+      )}
       <td class="actions">
         {index.login !== undefined && (
           <button type="button" class="link" onClick={() => logIn(index, item)}>

@@ -1,8 +1,8 @@
 import { Fragment, type VNode } from "preact";
-import { cutAtMatches, type Highlights, type Item } from "../../../../instantsearch/answer.ts";
+import { cutAtMatches, cutSnippet, type Snippet } from "../../../../instantsearch/answer.ts";
 import type { Column } from "../../model.ts";
 import { timeOf, zoneOf } from "../../times.ts";
-import { clockIn, excerpt, leavesAt } from "../hits.ts";
+import { clockIn, excerpt, type Hit, leavesAt } from "../hits.ts";
 import { kindOf } from "../layout.ts";
 import { language, words } from "../words/words.ts";
 
@@ -13,8 +13,11 @@ const MOST_MEMBERS = 20;
 const SECONDS = { day: 86_400, hour: 3600, minute: 60 } as const;
 
 /** What a hit holds in one column. Strings become text nodes, so no value can become markup. */
-export function Values({ column, item, highlights }: { column: Column; item: Item; highlights?: Highlights }): VNode {
+export function Values({ column, hit }: { column: Column; hit: Hit }): VNode {
+  const { item, highlights } = hit;
   const leaves = leavesAt(item, column.path);
+  const snippet = snippetIn(hit, column);
+  if (snippet && leaves.length <= 1) return <Marked pieces={cutSnippet(snippet, leaves[0]?.text, "…")} />;
   if (leaves.length === 0) return <span class="missing">—</span>;
   const zone = kindOf(column) === "date" ? zoneOf(column.fields) : undefined;
   const shown = leaves.filter(({ path }, place) => place < MOST_MEMBERS || highlights?.[path.join(".")]);
@@ -31,12 +34,26 @@ export function Values({ column, item, highlights }: { column: Column; item: Ite
   );
 }
 
+export function snippetIn({ snippets = {} }: Hit, { fields }: Column): Snippet | undefined {
+  return Object.entries(snippets).find(([field]) => fields.some(({ name }) => name === field))?.[1];
+}
+
+export function Distance({ metres }: { metres: number | null }): VNode {
+  if (metres === null) return <span class="missing">—</span>;
+  const [amount, unit] = metres < 1000 ? [metres, "m"] : [metres / 1000, "km"];
+  return <b class="distance short">{`${amount.toLocaleString(language, { maximumFractionDigits: 1 })} ${unit}`}</b>;
+}
+
 function Text({ pieces }: { pieces: readonly string[] }): VNode {
+  return <Marked pieces={excerpt(pieces, LONGEST)} />;
+}
+
+function Marked({ pieces }: { pieces: readonly string[] }): VNode {
   const whole = pieces.join("");
   const width = whole.length + (whole.match(/[^ -~]/g)?.length ?? 0);
   return (
     <span class={width <= SHORT ? "short" : ""}>
-      {excerpt(pieces, LONGEST).map((piece, place) => (place % 2 === 1 ? <mark key={place}>{piece}</mark> : piece))}
+      {pieces.map((piece, place) => (place % 2 === 1 ? <mark key={place}>{piece}</mark> : piece))}
     </span>
   );
 }
