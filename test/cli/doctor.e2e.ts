@@ -8,7 +8,7 @@ import { PACKAGERS, REPOSITORY, userProject } from "../aws/project.ts";
 import { sakuin } from "../support/cli.ts";
 import { typed } from "../support/test-stack.ts";
 
-const POLICY = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "docs/doctor.md"), "utf8"))[1]);
+const POLICY = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "docs/runbook.md"), "utf8"))[1]);
 
 test("doctor finds each fault of a deployed stack and gives its fix, with the policy that the manual lists", async () => {
   const service = `t${randomBytes(5).toString("hex")}`;
