@@ -36,6 +36,8 @@ export type Reason =
   | "blank"
   | "padded"
   | "number"
+  | "place"
+  | "degrees"
   | "date"
   | "boolean"
   | "base64"

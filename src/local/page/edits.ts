@@ -7,9 +7,11 @@ import {
   type Path,
   valueBytes,
 } from "../../core/values/attribute.ts";
+import { geo } from "../../core/values/geo.ts";
 import { type Draft, type Edit, refuse } from "./changes.ts";
 import { editedMembers, linesOf, setOf } from "./lists.ts";
 import type { Column } from "./model.ts";
+import { mapFieldOf, placeFrom } from "./places.ts";
 import { checked, isModel, isUsable, parseAs, scalarFrom, textOf } from "./scalars.ts";
 
 /** DynamoDB's limits for a partition key and a sort key. */
@@ -39,6 +41,8 @@ export function draftOf(item: Item, column: Column, { rows }: Surroundings): Dra
     if (above && !above.M) return locked;
   }
   const value = heldAt(item, path);
+  const mapField = mapFieldOf(column);
+  if (value?.M && mapField) return { column: title, form: "value", text: geo.read(value, mapField) ?? "" };
   const members = value ? (membersOf(value) ?? [value]) : [];
   const lines = linesOf(members);
   if (lines.length === 0 && members.some((member) => member.M ?? member.L)) return locked;
@@ -74,7 +78,9 @@ function valueFrom(item: Item, column: Column, edit: Edit, around: Surroundings)
     if (text !== edit.before) refuse("changed", column.title);
     // A browser gives every line break as LF.
     const after = text.includes("\r\n") ? edit.after.replace(/\r?\n/g, "\r\n") : edit.after;
-    return isBlank(after) ? undefined : create(after);
+    if (isBlank(after)) return undefined;
+    const [usual] = heldOrUsual(item, column.path, around.rows);
+    return mapFieldOf(column) ? placeFrom(column, after, held, usual) : create(after);
   }
 
   const members = editedMembers(held && !isMissing(held) ? (membersOf(held) ?? [held]) : [], edit, create);

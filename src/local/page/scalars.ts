@@ -1,6 +1,6 @@
 import { convertToAttr, NumberValueImpl } from "@aws-sdk/util-dynamodb";
 import { termsOf } from "../../core/format/terms.ts";
-import { type AttributeValue, base64, isMissing } from "../../core/values/attribute.ts";
+import { type AttributeValue, base64, isMissing, membersOf } from "../../core/values/attribute.ts";
 import { narrow } from "../../core/values/comparison.ts";
 import { canonicalNumber } from "../../core/values/decimal.ts";
 import { keywordOf } from "../../core/values/keyword.ts";
@@ -8,6 +8,7 @@ import { parseBase64 } from "../../core/values/wire.ts";
 import { refuse } from "./changes.ts";
 import type { Column } from "./model.ts";
 import { ungrouped } from "./numbers.ts";
+import { isCoordinate } from "./places.ts";
 import { relativeTimeOf, timeOf, writtenLike, zoneOf } from "./times.ts";
 
 // A form holds only text. These turn one value into text and back, into the DynamoDB type that the application expects.
@@ -61,12 +62,15 @@ export function scalarFrom(column: Column, text: string, { own, others }: Models
 /** A typing mistake is better refused than stored, and left out of the index. */
 export function checked(column: Column, value: AttributeValue): AttributeValue {
   const type = unusableFor(column, value);
+  if (type === "geo") refuse("degrees", column.title);
   const single = textOf(value) !== undefined;
   return type ? refuse(single && (type === "number" || type === "date") ? type : "unusable", column.title) : value;
 }
 
-function unusableFor({ fields }: Column, value: AttributeValue): string | undefined {
-  return fields.find((field) => {
+function unusableFor(column: Column, value: AttributeValue): string | undefined {
+  return column.fields.find((field) => {
+    if (field.type === "geo" && field.from.length === 2)
+      return (membersOf(value) ?? [value]).some((member) => !isCoordinate(column, field, textOf(member) ?? ""));
     let reported = false;
     termsOf(field, [value], () => {
       reported = true;
@@ -83,7 +87,7 @@ function typeOf(value: AttributeValue): Scalar {
 
 /** Text that looks like a number or a boolean is one only where something says that the column holds such. */
 function likeliestType({ fields, rules }: Column, text: string, seen: ReadonlySet<Scalar>): Scalar {
-  if (fields.some(({ type }) => type === "number")) return "number";
+  if (fields.some(({ type }) => type === "number" || type === "geo")) return "number";
   const looksLike = (each: string): Scalar =>
     /^(true|false)$/.test(each) ? "boolean" : canonicalNumber(each) === each ? "number" : "string";
   const compared = rules.flatMap(({ operator, values }) => (operator === "eq" || operator === "ne" ? values : []));

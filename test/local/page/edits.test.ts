@@ -22,6 +22,8 @@ indexes:
       price: number
       at: date
       sku: { type: keyword, from: lines.sku, many: true }
+      spot: geo
+      pair: { type: geo, from: [lat, lng] }
     store: [extra]
 `),
 );
@@ -114,4 +116,16 @@ test.for([
   ["Wed, 01 May 2024 09:30:00 GMT", undefined],
 ])("now, written like %s, is %s", ([model, expected]) => {
   expect(writtenLike(model, now, "Asia/Tokyo")).toBe(expected);
+});
+
+test("a place is written as the table writes it, and one that is off the globe is refused", () => {
+  const spot = { lat: "1", lng: "2", note: "door" };
+  expect(edit({ spot }, "spot", "35.68, 139.76")).toEqual(
+    typed({ spot: { lat: "35.68", lng: "139.76", note: "door" } }),
+  );
+  expect(edit({}, "spot", "3,4", { rows: [{ spot }] })).toEqual(typed({ spot: { lat: "3", lng: "4" } }));
+  expect(edit({}, "spot", "3,4")).toEqual(typed({ spot: { lat: 3, lon: 4 } }));
+  expect(edit({}, "lng", "139.76")).toEqual(typed({ lng: 139.76 }));
+  expect(() => edit({}, "lat", "139.76")).toThrow(expect.objectContaining({ reason: "degrees" }));
+  expect(() => edit({ spot }, "spot", "Tokyo")).toThrow(expect.objectContaining({ reason: "place" }));
 });

@@ -174,9 +174,9 @@ test("suggests, says what it corrected and dropped, and gives each hit's reasons
 test("shows what any of the readers may see, HTML as a snippet of its text, and distances from a place", async () => {
   const page = await open(`${local.api}/?index=shops`);
   await page.getByRole("heading", { name: "Enter readers" }).waitFor();
-  await page.getByLabel("readers 1").fill("ann");
+  await page.getByLabel("readers (required)").fill("ann");
   await shows(page.locator(".below"), ["Tea & cake"]);
-  await page.getByLabel("readers 2").fill("cn=staff,o=shop");
+  await page.getByLabel("readers (2)").fill("cn=staff,o=shop");
   await shows(total(page), ["2 matches"]);
 
   const [near, within] = [page.getByLabel("place: near"), page.getByLabel("place: within")];
@@ -194,7 +194,7 @@ test("shows what any of the readers may see, HTML as a snippet of its text, and 
   await shows(titles(page), ["Ginza"]);
   await near.fill("");
   await shows(total(page), ["2 matches"]);
-  await page.getByLabel("readers 1").fill("");
+  await page.getByLabel("readers (required)").fill("");
   await shows(titles(page), ["Ginza"]);
 });
 

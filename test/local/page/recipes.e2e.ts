@@ -9,7 +9,7 @@ const recipes = readFileSync("docs/recipes.md", "utf8")
     const yaml = /```yaml\n(.*?)```/s.exec(section)?.[1];
     return yaml ? [{ title: section.split("\n")[0], yaml }] : [];
   });
-const TYPED = { number: "120", date: "2024-05-01T09:30:00+09:00" };
+const TYPED = { number: "120", geo: "35.68", date: "2024-05-01T09:30:00+09:00" };
 const open = await sharedBrowser();
 
 test.for([...recipes, { title: "The shipped sakuin.yml", yaml: readFileSync("sakuin.yml", "utf8") }])(

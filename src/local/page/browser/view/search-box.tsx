@@ -63,7 +63,7 @@ function Readers({ field, form }: { field: string; form: Form }): VNode {
           name={name}
           value={reader}
           among={(text) => readers.with(place, text).slice(0, Math.max(given.length, place + 1))}
-          aria-label={`${field} ${place + 1}`}
+          aria-label={`${field} (${place === 0 ? words.required : place + 1})`}
           placeholder={isLacking ? words.required : words.anotherReader}
           required={isLacking}
         />

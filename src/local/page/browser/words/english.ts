@@ -168,6 +168,8 @@ export const ENGLISH = {
       "This starts or ends with a space or an invisible character, so it would differ from the value that it looks like. Remove that character.",
     number: "Write a number, such as 150, 1,000 or -0.5.",
     date: "Write a real date, year first, such as 2024-06-30 or 2024-06-30 18:00, or now-30d for 30 days ago.",
+    place: "Write a latitude and a longitude, such as 35.68,139.76.",
+    degrees: "Write degrees: a latitude from -90 to 90, or a longitude from -180 to 180.",
     boolean: "Write true or false.",
     base64: "Write the bytes in base64.",
     unusable: "The index could not use this value. It may be past a limit.",
