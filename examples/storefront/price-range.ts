@@ -7,6 +7,10 @@ export function priceRange(form: HTMLFormElement): Widget {
   const rangeIn = (state: RenderOptions["state"]): string =>
     operators.map((operator) => state.getNumericRefinement("price", operator)).join(":");
   let shown = "";
+  const show = (range: string): void => {
+    for (const [place, bound] of range.split(":").entries()) boxes[place].value = bound;
+    shown = range;
+  };
   return {
     $$type: "shop.priceRange",
     init({ parent }) {
@@ -14,15 +18,13 @@ export function priceRange(form: HTMLFormElement): Widget {
         event.preventDefault();
         const bounds = boxes.map(({ value }) => value);
         if (boxes[0].valueAsNumber > boxes[1].valueAsNumber) bounds.reverse();
-        shown = "";
+        show(bounds.join(":"));
         parent.setIndexUiState((state) => ({ ...state, page: 1, range: { price: bounds.join(":") } }));
       });
     },
-    render({ state }) {
-      const range = rangeIn(state);
+    render({ helper }) {
       // An answer that arrives while a bound is being typed leaves the boxes alone.
-      if (range !== shown) for (const [place, bound] of range.split(":").entries()) boxes[place].value = bound;
-      shown = range;
+      if (rangeIn(helper.state) !== shown) show(rangeIn(helper.state));
     },
     // These two keep the range in the address, as `min:max`.
     getWidgetUiState(uiState, { searchParameters }) {

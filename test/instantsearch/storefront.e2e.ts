@@ -74,6 +74,8 @@ test("searches, marks, refines, sorts and pages, with one request for each chang
   await box(page).fill("りんご");
   await shows(page.locator("mark"), ["りんご", "リンゴ", "ﾘﾝｺﾞ", "リンゴ"]);
   await shows(names(page).first(), ["<mark>x</mark> <img src=x> & りんご"]);
+  // The cache must not expire, however slowly this runs.
+  await page.clock.setFixedTime(Date.now());
   const asked = [];
   page.on("request", (request) => request.url().includes("/search?") && asked.push(request.url()));
   await page.getByRole("checkbox", { name: "果物" }).click();
