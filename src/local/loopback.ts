@@ -34,7 +34,9 @@ export async function listenOnLoopback(port: number, option: string): Promise<Lo
     await once(server.listen(port, "127.0.0.1"), "listening");
   } catch (error) {
     const taken = (error as NodeJS.ErrnoException).code === "EADDRINUSE";
-    const cause = taken ? `Port ${port} is in use, perhaps by another "sakuin local"` : messageOf(error);
+    const cause = taken
+      ? `Port ${port} is in use, perhaps by another "sakuin local" that you can stop`
+      : messageOf(error);
     throw new SakuinError("local.failed", `${cause}. Choose another port with ${option}; 0 picks a free one.`);
   }
   return {

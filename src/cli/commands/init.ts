@@ -55,7 +55,10 @@ async function run(dir: string | undefined, options: InitOptions): Promise<void>
     console.log(printableLines(`\n${configName} is left as it was. This is the proposal:\n\n${proposal.config}`));
   }
   const where = folder === process.cwd() ? "Next" : `Next, in ${printable(folder)}`;
-  const steps = [...(installed ? [] : [installCommand(folder)]), `npx sakuin local${proposal ? "" : " --sample"}`];
+  // The sample fits only the starter configuration.
+  const isStarter = !proposal && !files.some(({ file, action }) => file === configName && action === "kept");
+  const start = `npx sakuin local ${isStarter ? "--sample" : "--data .sakuin/data"}`;
+  const steps = [...(installed ? [] : [installCommand(folder)]), start];
   console.log([`\n${where}:`, ...steps].join("\n  "));
 }
 

@@ -3,7 +3,6 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../../src/core/definition/load.ts";
 import { SakuinError } from "../../../src/core/errors.ts";
-import { LATEST_FORMAT } from "../../../src/core/format/formats.ts";
 import { parseSaved } from "../../../src/core/maintain/replay/saved.ts";
 import { compile } from "../../../src/core/query/compile/compile.ts";
 import { openCursor, parseCursor, sealCursor } from "../../../src/core/query/cursor.ts";
@@ -91,7 +90,7 @@ test("query strings", () => {
     fc.oneof(numberish, dateish, soup("%", "%E3", "%81%82", "&", "=", "true", "-price", "\ud800", "\u0301")),
   );
   const raw = fc.array(pair, { maxLength: 3 }).map((pairs) => pairs.map((parts) => parts.join("=")).join("&"));
-  expectTotal(raw, (text) => compile(index, LATEST_FORMAT, parseSearch(parseQueryString(text)), 0));
+  expectTotal(raw, (text) => compile(index, parseSearch(parseQueryString(text)), 0));
 });
 
 test("cursors", () => {
