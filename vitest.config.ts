@@ -8,6 +8,10 @@ export default defineConfig({
       test: {
         name,
         include: [`test/**/*.${ending}.ts`],
+        // Loading the SDK and the dictionary once for each worker, and not for each file, saves time.
+        isolate: false,
+        restoreMocks: true,
+        unstubEnvs: true,
         env: { AWS_EC2_METADATA_DISABLED: "true", AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" },
         // Generous, because these only end a hang: no test measures time.
         testTimeout: 600_000,

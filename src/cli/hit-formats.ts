@@ -24,14 +24,21 @@ export function jsonFormat(): HitFormat {
 }
 
 export function tableFormat(columns: readonly Path[]): HitFormat {
-  const rows: Cell[][] = [];
+  const hits: Item[] = [];
   return {
     page(items) {
-      for (const item of items) rows.push(cellsOf(item, columns));
+      hits.push(...items);
       return "";
     },
-    end: () => (rows.length > 0 ? `${tableLines(titlesOf(columns), rows).join("\n")}\n` : ""),
+    end: () => (hits.length > 0 ? `${itemTable(hits, columns).join("\n")}\n` : ""),
   };
+}
+
+export function itemTable(items: readonly Item[], columns: readonly Path[]): string[] {
+  return tableLines(
+    titlesOf(columns),
+    items.map((item) => cellsOf(item, columns)),
+  );
 }
 
 /** As Excel reads it: a byte-order mark, CRLF, and an apostrophe before any text that it would run as a formula. */

@@ -73,10 +73,11 @@ test("q prints its total, facets and corrections beside the hits, and --suggest 
   const search = (...args) => sakuin(["search", "products", ...args, ...optionsFor(stack)]);
   const asked = ["q=lanterm", "total=true", "facets=category", "facets=price", "highlight=true", "limit=2", "--all"];
 
-  const [table, json, suggested] = await Promise.all([
+  const [table, json, suggested, near] = await Promise.all([
     search(...asked),
     search(...asked, "--json"),
     search("q=lan 2", "--suggest"),
+    search("q=lantern 2"),
   ]);
   expect(table.stderr).toContain(
     "Total: 3 items.\nFacet category: lamps (3)\nFacet price: 1 to 3\nCorrected: lanterm to lantern",
@@ -87,6 +88,7 @@ test("q prints its total, facets and corrections beside the hits, and --suggest 
     highlights: Array(3).fill({ name: [[0, 7]] }),
   });
   expect(suggested.stdout).toBe("lantern 2\n");
+  expect(near.stderr).toMatch(/Related.*:\nproduct_id +name.*\n-+ .*\np1 +lantern 1 /);
 });
 
 test("lists a facet's commonest value first, even among values that look like whole numbers", async () => {

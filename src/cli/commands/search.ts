@@ -9,9 +9,9 @@ import { parseSearch, parseSuggest } from "../../core/query/parse/from-parameter
 import type { Parameters } from "../../core/query/parse/parameters.ts";
 import type { SearchQuery } from "../../core/query/query.ts";
 import { Reader } from "../../core/query/reader.ts";
-import { itemToJson, toJson } from "../../core/values/attribute.ts";
+import { type Path, toJson } from "../../core/values/attribute.ts";
 import { type CommonOptions, command, openSession } from "../command.ts";
-import { csvFormat, jsonFormat, type Summary, tableFormat } from "../hit-formats.ts";
+import { csvFormat, itemTable, jsonFormat, type Summary, tableFormat } from "../hit-formats.ts";
 import { counted, printable, printJson, write } from "../terminal.ts";
 
 interface SearchOptions extends CommonOptions {
@@ -53,7 +53,7 @@ async function search(name: string, conditions: string[], options: SearchOptions
   }
   if (!summary) return;
   await write(format.end(summary));
-  if (!options.json) console.error(describe(hits, summary));
+  if (!options.json) console.error(describe(hits, summary, columns));
 }
 
 /** The first page has the total, the facets and the related items. What is listed for each of those stays at the end. */
@@ -98,7 +98,7 @@ async function* allPages(reader: Reader, index: string, query: SearchQuery): Asy
   }
 }
 
-function describe(hits: number, summary: Summary): string {
+function describe(hits: number, summary: Summary, columns: readonly Path[]): string {
   const { cursor, stopped, cost, plan, total, facets, corrected, dropped, related, snippets, distances, reasons } =
     summary;
   const lines = [`${counted(hits, "item")}, ${counted(cost.readUnits, "read unit")}.`];
@@ -116,7 +116,7 @@ function describe(hits: number, summary: Summary): string {
   for (const [typed, meant] of Object.entries(corrected ?? {}))
     lines.push(printable(`Corrected: ${typed} to ${meant}`));
   if (dropped) lines.push(printable(`Left out: ${dropped.join(", ")}`));
-  for (const item of related ?? []) lines.push(printable(`Related: ${itemToJson(item)}`));
+  if (related?.length) lines.push("Related, with only some of the words:", ...itemTable(related, columns));
   if (distances) lines.push(`Distances in metres: ${distances.map((metres) => metres ?? "none").join(", ")}`);
   for (const [place, each] of (snippets ?? []).entries()) {
     for (const [field, { text }] of Object.entries(each)) lines.push(printable(`Hit ${place + 1}, ${field}: ${text}`));

@@ -74,6 +74,7 @@ test("for another deployment tool, writes no service and asks for the emulator a
   expect(readdirSync(cwd)).toEqual([".gitignore", "package.json", "sakuin.yml"]);
   expect(Object.keys(JSON.parse(read(cwd, "package.json")).devDependencies)).toEqual(["amplify-dynamodb-simulator"]);
   expect(stdout).toContain("npm install");
+  expect(stdout).toContain("sakuin local --sample");
 });
 
 test("installs with the workspace's own package manager, and says so if that fails", async () => {
@@ -101,6 +102,7 @@ test("--table proposes a configuration from the table, and prints it if there is
 
   const first = await sakuin(args, { cwd });
   expect(first).toMatchObject({ status: 0, stderr: 'Left out "password": it looks like a secret.\n' });
+  expect(first.stdout).toContain("sakuin local --data");
   const { sources, indexes } = loadConfig(join(cwd, "sakuin.yml"));
   expect(sources).toEqual([{ name: table, key: [{ name: "product_id", type: "string" }], existing: { dev: table } }]);
   expect(indexes[0].fields.map(({ name, type }) => `${name} ${type}`)).toEqual([
