@@ -1,3 +1,4 @@
+import pMap from "p-map";
 import { queryHandler } from "../src/aws/api/query-handler.ts";
 import type { MemoryIndex } from "../src/cli/estimate/memory-index.ts";
 import type { Item } from "../src/core/values/attribute.ts";
@@ -69,6 +70,10 @@ export function parametersOf({ q, category, sort }: Step): Parameters {
     ["facets", "category"],
     ["facets", "price"],
   ];
+}
+
+export function play(ask: Ask, requests: readonly Parameters[]): Promise<Measured[]> {
+  return pMap(requests, ask, { concurrency: 1 });
 }
 
 /** A new, cold instance of the query function. Its units are those that the tables bill, not those that it reports. */

@@ -1,9 +1,10 @@
 import type { Item } from "../../src/core/values/attribute.ts";
+import { inOwnProcess } from "../own-process.ts";
 import { Random } from "../random.ts";
 import { FIELDS } from "../setups.ts";
 import { Shop } from "../shop.ts";
 import { mean } from "../statistics.ts";
-import { type Answer, type Measured, newReader, type Parameters, parametersOf, type Step } from "../visit.ts";
+import { type Answer, type Measured, parametersOf } from "../visit.ts";
 
 // The visits again, with one more thing asked of every request.
 
@@ -77,14 +78,17 @@ export async function measureAllFeatures(
 }
 
 async function measure(shop: Shop, names: readonly Name[], rows: readonly Item[]): Promise<FeatureFigures> {
+  const features = names.map((name): Feature => FEATURES[name]);
+  const plainKinds = [...new Set(features.map(({ both }) => both))];
+  const askedOfShop = features.flatMap(({ asks, options }) => (options ? [] : [asks]));
+  const runs = await warmRequests(shop, [...plainKinds, ...askedOfShop]);
+
   const figures: FeatureFigures = {};
-  const plainRuns = new Map<Feature["both"], Measured[]>();
   for (const name of names) {
     const { asks, both, options, shows }: Feature = FEATURES[name];
-    const own = options ? await Shop.open(rows, { fields: ALL_FIELDS, ...options(shop) }, shop.settings) : shop;
-    const plain = plainRuns.get(both) ?? (await warmRequests(shop, { ...both }));
-    plainRuns.set(both, plain);
-    const asked = await warmRequests(own, { ...both, ...asks });
+    const own = options && (await Shop.open(rows, { fields: ALL_FIELDS, ...options(shop) }, shop.settings));
+    const [asked = []] = own ? await warmRequests(own, [{ ...both, ...asks }]) : runs.splice(plainKinds.length, 1);
+    const plain = runs[plainKinds.indexOf(both)] ?? [];
     if (!asked.some(({ answer }, place) => shows(answer, (plain[place] as Measured).answer))) {
       throw new Error(`${name} changed no answer.`);
     }
@@ -93,16 +97,15 @@ async function measure(shop: Shop, names: readonly Name[], rows: readonly Item[]
   return figures;
 }
 
-async function warmRequests(shop: Shop, more: Record<string, string>): Promise<Measured[]> {
-  const ask = newReader(shop);
-  const withMore = (step: Step): Parameters => [
-    ...parametersOf(more.sort ? { ...step, sort: undefined } : step),
-    ...Object.entries(more),
-  ];
-  for (const step of shop.visits("warming").flat()) await ask(withMore(step));
-  const measured: Measured[] = [];
-  for (const step of shop.visits("measured").flat()) measured.push(await ask(withMore(step)));
-  return measured;
+/** For each addition to the requests, the measured visits on a reader that has been warmed with the same. */
+async function warmRequests(shop: Shop, additions: readonly Feature["asks"][]): Promise<Measured[][]> {
+  const warming = shop.visits("warming").flat();
+  const steps = [...warming, ...shop.visits("measured").flat()];
+  const readers = additions.map((more = {}) =>
+    steps.map((step) => [...parametersOf(more.sort ? { ...step, sort: undefined } : step), ...Object.entries(more)]),
+  );
+  const { played } = inOwnProcess({ setup: shop.setup, dump: await shop.dump(), readers });
+  return played.map((requests) => requests.slice(warming.length));
 }
 
 /** A product for each search that is typed. */

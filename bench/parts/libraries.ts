@@ -2,8 +2,7 @@ import { create, insertMultiple, search } from "@orama/orama";
 import MiniSearch from "minisearch";
 import type { Shop } from "../shop.ts";
 import { cpuTime, type Spread, spreadOf } from "../statistics.ts";
-import { newReader, PAGE_SIZE, parametersOf, type Step } from "../visit.ts";
-import { play } from "./visits.ts";
+import { newReader, PAGE_SIZE, parametersOf, play, type Step } from "../visit.ts";
 
 // The same visits, answered by two libraries that hold the catalogue in memory. They match only the starts of words.
 
@@ -31,7 +30,7 @@ export async function measureLibraries(shop: Shop): Promise<LibraryFigures> {
   }));
   const [warming, steps] = [shop.visits("warming"), shop.visits("measured").flat()];
   const ask = newReader(shop);
-  await play(ask, warming.flat());
+  await play(ask, warming.flat().map(parametersOf));
   const own = [];
   for (const step of steps) own.push(await ask(parametersOf(step)));
   const totals = own.map(({ answer }) => answer.total.count);

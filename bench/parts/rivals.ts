@@ -3,8 +3,7 @@ import { type Item, itemBytes } from "../../src/core/values/attribute.ts";
 import { Random } from "../random.ts";
 import type { Shop } from "../shop.ts";
 import { mean } from "../statistics.ts";
-import { newReader, PAGE_SIZE, type Parameters, parametersOf } from "../visit.ts";
-import { play } from "./visits.ts";
+import { newReader, PAGE_SIZE, type Parameters, parametersOf, play } from "../visit.ts";
 
 // What DynamoDB can do by itself, billed for just the rows that it must read: a Scan, and a GSI that projects the hit.
 
@@ -27,7 +26,7 @@ export async function measureRivals(shop: Shop): Promise<RivalFigures> {
   const { rows, settings } = shop;
   const random = new Random(`${settings.seed}/rivals`);
   const ask = newReader(shop);
-  await play(ask, shop.visits("warming").flat());
+  await play(ask, shop.visits("warming").flat().map(parametersOf));
   const unitsOf = (read: readonly Item[]): number => readUnits(sum(read.map(itemBytes)), false);
 
   const measure = async (draw: () => Search): Promise<RivalFigures["page"]> => {

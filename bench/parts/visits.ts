@@ -1,9 +1,10 @@
 import pMap from "p-map";
 import { chunks } from "../../src/core/store/batches.ts";
 import { sum } from "../../src/core/store/units.ts";
+import { inOwnProcess } from "../own-process.ts";
 import type { Shop, WriteFigures } from "../shop.ts";
 import { mean, percentile, type Spread, shareOf, spreadOf } from "../statistics.ts";
-import { type Ask, type Measured, newReader, parametersOf, type Step } from "../visit.ts";
+import { type Measured, newReader, parametersOf, play, type Step } from "../visit.ts";
 
 /** As many writers as a backfill has, each with a page of it. */
 const BULK = { writers: 4, page: 100 };
@@ -30,20 +31,15 @@ export interface VisitFigures extends WriteFigures {
   };
 }
 
-export async function play(ask: Ask, steps: readonly Step[]): Promise<Measured[]> {
-  return pMap(steps, (step) => ask(parametersOf(step)), { concurrency: 1 });
-}
-
 export async function measureVisits(shop: Shop): Promise<VisitFigures> {
   const [warmingVisits, visits] = [shop.visits("warming"), shop.visits("measured")];
-  const ask = newReader(shop);
-  const warming = await play(ask, warmingVisits.flat());
-  const warm = await pMap(visits, (steps) => play(ask, steps), { concurrency: 1 });
-  const cold = await pMap(visits, (steps) => play(newReader(shop), steps), { concurrency: 1 });
-
-  // The checks come last, so that their garbage is in nobody's CPU time.
-  const answers = [...warming, ...warm.flat()].map(({ answer }) => answer);
   const steps = [...warmingVisits, ...visits].flat();
+  const readers = [steps, ...visits].map((own) => own.map(parametersOf));
+  const [byOneReader = [], ...cold] = inOwnProcess({ setup: shop.setup, dump: await shop.dump(), readers }).played;
+  const answers = byOneReader.map(({ answer }) => answer);
+  const warming = byOneReader.splice(0, warmingVisits.flat().length);
+  const warm = visits.map(({ length }) => byOneReader.splice(0, length));
+
   const pinned = answers.map((answer, place) => shop.scan.check(steps[place] as Step, answer));
   const [whenWarm, whenCold] = [warm, cold].map((all) =>
     JSON.stringify(all.flat().map(({ answer }) => ({ ...answer, cost: undefined, cursor: undefined }))),
@@ -77,7 +73,7 @@ export async function measureVisits(shop: Shop): Promise<VisitFigures> {
 /** Read units of a warm reader's requests while new products pour in. The shop's `rows` do not get them, so this comes last. */
 export async function measureBulkLoad(shop: Shop): Promise<Spread & { most: number }> {
   const ask = newReader(shop);
-  await play(ask, shop.visits("warming").flat());
+  await play(ask, shop.visits("warming").flat().map(parametersOf));
   const added = shop.rows.slice(0, shop.settings.changes).map((row, n) => ({ ...row, product_id: { S: `new-${n}` } }));
   let loading = true;
   const load = pMap(chunks(added, BULK.page), (page) => shop.write(page, "backfill"), { concurrency: BULK.writers });

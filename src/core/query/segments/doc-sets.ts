@@ -1,5 +1,7 @@
 import type { DocSet } from "./snapshot.ts";
 
+// These loops run over every document. They have no branch, because the processor cannot predict which are in a set.
+
 /** By segment, document numbers in ascending order. */
 export type DocLists = readonly Uint32Array[];
 
@@ -15,11 +17,12 @@ export function difference(first: DocSet, others: readonly Members[]): DocSet {
 }
 
 function keepWhere(first: DocSet, others: readonly Members[], absent: boolean): DocSet {
+  const flip = Number(absent);
   return first.map((flags, place) => {
     const kept = flags.slice();
     for (const other of others) {
       const members = other[place] as ArrayLike<number>;
-      for (let doc = 0; doc < kept.length; doc++) if ((members[doc] === 0) !== absent) kept[doc] = 0;
+      for (let doc = 0; doc < kept.length; doc++) (kept[doc] as number) &= +(members[doc] !== 0) ^ flip;
     }
     return kept;
   });
@@ -34,7 +37,7 @@ export function sizeOf(set: DocSet): number {
 export function listsOf(set: DocSet): DocLists {
   return set.map((flags) => {
     const docs = new Uint32Array(sizeOf([flags]));
-    for (let doc = 0, found = 0; found < docs.length; doc++) if (flags[doc]) docs[found++] = doc;
+    for (let doc = 0, found = 0; found < docs.length; found += flags[doc++] as number) docs[found] = doc;
     return docs;
   });
 }
