@@ -4,10 +4,15 @@ import { SHIPPED } from "../core/write/fixture.ts";
 import { typed } from "../support/test-stack.ts";
 import { csvRows, largeStack, timed } from "./shared-data.ts";
 
+/** DynamoDB Local would take several minutes over every login of every user. */
+const isSampled = ({ user_id }) => Number(user_id) % 9 === 0;
+
 test("logins.csv, as updates of a users table", async () => {
   const stack = await largeStack(SHIPPED);
   const days = new Map();
-  for (const row of csvRows("logins.csv")) {
+  const logins = csvRows("logins.csv");
+  const latest = new Map(logins.map((row) => [row.user_id, row]));
+  for (const row of logins.filter((each) => isSampled(each) || latest.get(each.user_id) === each)) {
     days.set(row.last_login_at, [...(days.get(row.last_login_at) ?? []), { ...row, group_id: "all" }]);
   }
   await timed("logins.csv written and indexed", async () => {
@@ -51,15 +56,18 @@ test("logins.csv, as a table keyed by user and login time", async () => {
   const removal = (row) => ({ kind: "delete", key: typed(row) });
 
   // Users with even ids get their rows appended, and the others get theirs replaced.
-  const logins = csvRows("logins.csv").map((row) => {
-    const earlier = history.get(row.user_id) ?? [];
-    const replaced = Number(row.user_id) % 2 === 1 ? earlier.splice(0) : [];
-    history.set(row.user_id, [...earlier, row]);
-    return { user: row.user_id, writes: [...replaced.map(removal), { kind: "put", row: typed(row) }] };
-  });
+  const logins = csvRows("logins.csv")
+    .filter(isSampled)
+    .map((row) => {
+      const earlier = history.get(row.user_id) ?? [];
+      const replaced = Number(row.user_id) % 2 === 1 ? earlier.splice(0) : [];
+      history.set(row.user_id, [...earlier, row]);
+      return { user: row.user_id, writes: [...replaced.map(removal), { kind: "put", row: typed(row) }] };
+    });
   await timed("logins.csv appended, replaced and indexed", () => apply(logins));
   await expectLatestOfEach();
-  expect(await stack.count("last", "last_login_at.lt=1998-04-01")).toBe(20_253);
+  const dormant = [...history.values()].filter((rows) => rows.at(-1).last_login_at < "1998-04-01");
+  expect(await stack.count("last", "last_login_at.lt=1998-04-01")).toBe(dormant.length);
 
   const some = [...history].filter(([user]) => Number(user) % 5 === 0);
   await apply(some.map(([user, rows]) => ({ user, writes: [removal(rows.pop())] })));
