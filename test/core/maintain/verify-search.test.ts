@@ -330,6 +330,26 @@ test("a repair that crashes at any write leaves an error or right answers, and t
   expect([...answers]).toEqual(["index.damaged", "right"]);
 });
 
+test.for(["a corrupt manifest", "a missing page"])(
+  "a slow repair of %s leaves alone what another has mended",
+  async (name) => {
+    const shop = await Shop.open();
+    await DAMAGE[name][0](shop);
+    const answers = [];
+    let other = null;
+    const transact = async (send, ...args) => {
+      other ??= shop.stack.verify({ repair: true });
+      await other;
+      await send(...args);
+      answers.push(await shop.answer());
+    };
+    await shop.stack.verify({ runtime: shop.stack.withStore({ transact }), repair: true });
+    expect(other).not.toBeNull();
+    expect(answers).not.toContain("index.damaged");
+    await shop.expectSound();
+  },
+);
+
 test("a request that reads the pending rows during a refill, and the manifest after it, is right", async () => {
   const shop = await Shop.open();
   await shop.remove(await shop.page(0));

@@ -38,11 +38,15 @@ export class Refill {
     this.#context = context;
   }
 
-  async empty(scope: Scope): Promise<void> {
+  /** Says whether it did. Another repair may have mended the scope meanwhile, which must then stay in service. */
+  async empty(scope: Scope, isBroken: () => Promise<boolean>): Promise<boolean> {
     const { runtime, generation } = this.#lease;
     const refill = newRevision(runtime).S;
-    await this.#persist(async () => {
+    const isEmptied = await this.#persist(async () => {
       const row = await getOne(runtime, generation.definition.indexTable, manifestKey(generation, scope));
+      // After a lost answer, the manifest may be this very call's.
+      const isOwn = manifestOfRow(row)?.refill === refill;
+      if (!isOwn && !(await isBroken())) return false;
       // The pages of a corrupt manifest get no record, and are deleted as strays.
       const records = (manifestOfRow(row)?.segments ?? []).map(
         (info): Write => ({ kind: "put", row: recordRow(generation, segmentRecord(runtime, "replaced", info)) }),
@@ -50,8 +54,10 @@ export class Refill {
       const writes = [this.#put(scope, row?.[REVISION], { segments: [], refill }), ...records];
       for (const transaction of chunks(writes, MAX_TRANSACTION_WRITES))
         await commit(this.#lease, runtime.now(), transaction, this.#context);
+      return true;
     });
-    this.note(scope, refill);
+    if (isEmptied) this.note(scope, refill);
+    return isEmptied;
   }
 
   /** Leaves a marked scope to the next Scan, unless it is in hand. */

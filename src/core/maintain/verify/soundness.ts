@@ -18,6 +18,8 @@ export interface Breakage {
   readonly finding: Omit<Finding, "index">;
   /** If given, it is damage only if a manifest that is read afterwards still lists this segment. */
   readonly segment?: string;
+  /** If set, it is damage only if the manifest is still unsound when it is read again. */
+  readonly inManifest?: boolean;
 }
 
 /** Undefined if the row is anything but what a merge writes. */

@@ -56,8 +56,8 @@ export class Walker {
       const news = confirmed.filter(({ finding }) => repair || walk.purpose === "tally" || finding.what === "document");
       for (const { finding } of news) this.#context.report({ index: this.#lease.index, ...finding });
       if (!repair) return;
-      await this.#refill.empty(walk.scope);
-      walk.unread = { segments: [], page: 0 };
+      const isBroken = async (): Promise<boolean> => (await this.#confirm(walk, confirmed)).length > 0;
+      if (await this.#refill.empty(walk.scope, isBroken)) walk.unread = { segments: [], page: 0 };
     }
   }
 
@@ -121,12 +121,14 @@ export class Walker {
     const isListed = (segment: string): boolean => manifest.segments.some(({ id }) => id === segment);
     const [reading, ...rest] = walk.unread?.segments ?? [];
     if (reading && !isListed(reading.id)) walk.unread = { segments: rest, page: 0 };
-    const confirmed = breakages.filter(({ segment }) => segment === undefined || isListed(segment));
+    const confirmed = breakages.filter(
+      ({ segment, inManifest }) => !inManifest && (segment === undefined || isListed(segment)),
+    );
     return confirmed.filter(({ finding }, place) => finding !== confirmed[place - 1]?.finding);
   }
 
   #corruptManifest(scope: Scope): Breakage {
     const row = nameOf(this.#lease, manifestKey(this.#lease.generation, scope));
-    return { finding: { kind: "corrupt", what: "manifest", row } };
+    return { finding: { kind: "corrupt", what: "manifest", row }, inManifest: true };
   }
 }
