@@ -100,8 +100,8 @@ export class Shop extends Rig {
     const { rows, settings } = this;
     const loaded = rows.length - Math.min(settings.changes, rows.length >> 1);
     await this.feed(rows.slice(0, loaded), BULK_BATCH);
-    // Large merges are too rare to show in a few thousand changes, so each change is given its share of the load's.
-    const share = this.#jobUnits / loaded;
+    // The merges of a large index are too rare to show in a few thousand changes, so each is given its share of the load's.
+    const share = loaded > 2 * settings.changes ? this.#jobUnits / loaded : 0;
     const stream = async (written: readonly Item[]): Promise<Units> => {
       const { readUnits, writeUnits } = await this.tables.billed(() => this.feed(written, STREAM_BATCH, "change"));
       return { readUnits: readUnits / written.length, writeUnits: writeUnits / written.length + share };
