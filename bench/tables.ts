@@ -56,9 +56,10 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
       all.flatMap(({ logins }) => (logins ? [[logins.login.writeUnits, logins.page]] : [])).slice(0, 1),
     ),
     cpu: across({
-      "Warm request, ms": ({ libraries, visits }) => spread(libraries?.Sakuin ?? visits?.warm.cpu),
-      "The same page from MiniSearch, ms": ({ libraries }) => spread(libraries?.MiniSearch),
-      "The same page from Orama, ms": ({ libraries }) => spread(libraries?.Orama),
+      "Warm request, ms": ({ visits }) => spread(visits?.warm.cpu),
+      "In one run, the same page from Sakuin, ms": ({ libraries }) => spread(libraries?.Sakuin),
+      "From MiniSearch, ms": ({ libraries }) => spread(libraries?.MiniSearch),
+      "From Orama, ms": ({ libraries }) => spread(libraries?.Orama),
       "Cold first screen, ms": ({ visits }) => visits?.cold.cpu,
       "Peak memory of a reader, MB": ({ memory }) => memory?.reader,
       "Peak memory of the largest merge, MB": ({ memory }) => memory?.merge,
