@@ -1,12 +1,10 @@
 // Does the task on standard input, and prints the outcome.
-import { existsSync, readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { deserialize } from "node:v8";
 import type { Outcome, Task } from "./own-process.ts";
+import { peakMegabytes } from "./peak-memory.ts";
 import { Rig } from "./rig.ts";
 import { type Measured, newReader, play } from "./visit.ts";
-
-const STATUS = "/proc/self/status";
 
 const { setup, dump, readers }: Task = deserialize(await buffer(process.stdin));
 const rig = new Rig(setup);
@@ -19,7 +17,4 @@ if (readers) {
   const { readUnits } = await rig.tables.billed(() => rig.runJobs());
   if (readUnits < 20) throw new Error("No segment was read, so none was merged.");
 }
-// On Linux, maxRSS starts at the size of the parent process.
-const kilobytes = existsSync(STATUS) ? /VmHWM:\s*(\d+)/.exec(readFileSync(STATUS, "utf8"))?.[1] : undefined;
-const outcome: Outcome = { peak: Math.round(Number(kilobytes ?? process.resourceUsage().maxRSS) / 1024), played };
-console.log(JSON.stringify(outcome));
+console.log(JSON.stringify({ peak: peakMegabytes(), played } satisfies Outcome));

@@ -2,6 +2,7 @@
 // It prints the rows that were written and the process's peak resident memory.
 
 import { crc32 } from "node:zlib";
+import { peakMegabytes } from "../../../bench/peak-memory.ts";
 import { streamHandler } from "../../../src/core/write/stream.ts";
 import { Random } from "../../simulation/random.ts";
 import { insertEvent, timedStack } from "../../support/timed-store.ts";
@@ -53,5 +54,5 @@ runtime.timing = { ...runtime.timing, lease: Number.POSITIVE_INFINITY };
 const keys = Array.from({ length: 100 }, (_, n) => ({ id: { S: `${n}` } }));
 await run(async () => {
   const result = await streamHandler(runtime)(insertEvent(SOURCE, keys), { getRemainingTimeInMillis: () => 3_600_000 });
-  console.log(JSON.stringify({ ...result, rows, megabytes: Math.round(process.resourceUsage().maxRSS / 1024) }));
+  console.log(JSON.stringify({ ...result, rows, megabytes: peakMegabytes() }));
 });
