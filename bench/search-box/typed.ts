@@ -4,7 +4,6 @@ import type { Random } from "../random.ts";
 // What people type into a search box, drawn from real names. None of it uses the product's own idea of a word.
 
 const JAPANESE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}]/u;
-const LETTER = /[\p{L}\p{N}]/u;
 const ALPHABET = [..."abcdefghijklmnopqrstuvwxyz"];
 const SHORTEST_WORD = 5;
 const KANA_DISTANCE = 0x60;
@@ -32,32 +31,6 @@ function draw<T extends { q: string }>(
     const product = random.pick(usable);
     return { ...make(nameOf(product)), product };
   });
-}
-
-/** 1 to 3 adjacent words, of which a Japanese one gives 2 to 5 adjacent letters. */
-export function drawQueries(products: readonly Product[], random: Random, size: number): Typed[] {
-  const partOf = (word: string): string => {
-    const runs = word.match(/[\p{L}\p{N}]+/gu)?.filter((run) => JAPANESE.test(run)) ?? [];
-    if (runs.length > 0) return stretchOf([...random.pick(runs)], random.integer(2, 5), random).join("");
-    // A dash or a quote at the start would be an operator.
-    return word.replace(/^[^\p{L}\p{N}]+/u, "");
-  };
-  const make = (name: string): { q: string } => ({
-    q: stretchOf(wordsOf(name), random.integer(1, 3), random).map(partOf).join(" "),
-  });
-  return draw(products, random, size, (name) => LETTER.test(name), make);
-}
-
-/** Whether a query has more than the likes of "GB" or "2", which match a good part of a catalogue. */
-export function isSpecific(q: string): boolean {
-  return JAPANESE.test(q) || q.split(" ").some((word) => [...word].length >= 3);
-}
-
-/** The first two characters of a word. */
-export function drawStarts(products: readonly Product[], random: Random, size: number): Typed[] {
-  const startsIn = (name: string): string[] => wordsOf(name).flatMap((word) => word.match(/^[\p{L}\p{N}]{2}/u) ?? []);
-  const make = (name: string): { q: string } => ({ q: random.pick(startsIn(name)) });
-  return draw(products, random, size, (name) => startsIn(name).length > 0, make);
 }
 
 /** A word of five or more Latin letters, with one letter added, lost or replaced, or two swapped. */
@@ -131,13 +104,4 @@ export function inOtherKana(title: string): string {
 
 export function nameOf({ row }: Product): string {
   return row.name?.S?.normalize("NFKC") ?? "";
-}
-
-function wordsOf(name: string): string[] {
-  return name.split(/\s+/).filter((word) => LETTER.test(word));
-}
-
-function stretchOf<T>(list: readonly T[], most: number, random: Random): T[] {
-  const start = random.integer(0, Math.max(0, list.length - most));
-  return list.slice(start, start + most);
 }
