@@ -124,6 +124,7 @@ function billed(stack, overrides) {
         items.map((row) => ({ row })),
         1,
       ),
+    removeIf: (_, table, key) => send(table, [{ key }], 1),
     remove: (_, table, keys) =>
       send(
         table,
@@ -170,5 +171,6 @@ test("the items of many small tenants are priced with merges", async () => {
   const stack = stackOf({ fields: { name: "text", product_id: "keyword" }, require: ["product_id"] });
   const { changes, search } = await estimateOf({ stack }, sampleOf(rows, 300));
   expect(search.asOneTenant).toBe(true);
-  expect(changes[0].writeUnits).toBeGreaterThan(6);
+  // A head and a pending row take four, and deleting the merged row a fifth.
+  expect(changes[0].writeUnits).toBeGreaterThan(5);
 });

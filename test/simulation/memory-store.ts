@@ -1,5 +1,7 @@
 import { SakuinError } from "../../src/core/errors.ts";
 
+export const WRITES = ["transact", "put", "remove", "removeIf"];
+
 const newest = (versions) => versions.at(-1).row;
 
 /** Compares with `<` as DynamoDB orders key values. */
@@ -98,6 +100,10 @@ export class MemoryStore {
   async remove(table, keys) {
     for (const versions of this.#versionsOfAll(table, keys, 25)) versions.push({ at: this.#now() });
     return { unprocessed: [] };
+  }
+
+  removeIf(table, key, guard) {
+    return this.transact(table, [{ kind: "delete", key, guard }]);
   }
 
   #table(name) {

@@ -27,9 +27,10 @@ export function stepOf(method, [request, rows]) {
   if (method === "query") return READS[kindOf({ pk: request.partition.value })];
   if (method === "put") return "writing pages";
   if (method === "remove") return { page: "deleting pages", "merge record": "deleting a record" }[kindOf(rows[0])];
+  if (method === "removeIf") return "deleting pending rows";
   if (method !== "transact") return undefined;
   const [{ row, key }] = rows;
-  if (key) return { "pending row": "deleting pending rows", "merge record": "deleting a record" }[kindOf(key)];
+  if (key) return kindOf(key) === "merge record" ? "deleting a record" : undefined;
   if (kindOf(row) === "manifest") return "the swap";
   if (kindOf(row) !== "merge record") return undefined;
   return { draft: "recording a draft", replaced: "taking a draft" }[row.kind?.S] ?? "asking for a job";

@@ -106,7 +106,9 @@ export const PLANTED_BUGS = {
     [MERGE, "pendingPages(lease, scope, true)", "pendingPages(lease, scope, false)"],
   ],
   "a swap is unconditional": [[MERGE, 'kind: "put", row, guard: { revision: manifest.revision }', 'kind: "put", row']],
-  "merged rows are deleted unconditionally": [[MERGE, ", guard: { revision: row[REVISION] }", ""]],
+  "merged rows are deleted unconditionally": [
+    [MERGE, "removeIf(table, keyOf(row), { revision: row[REVISION] })", "remove(table, [keyOf(row)])"],
+  ],
   "merged rows are deleted before the swap": [
     [
       MERGE,

@@ -1,6 +1,7 @@
 import { hasCode, SakuinError } from "../../src/core/errors.ts";
 import { createMerging } from "../../src/core/store/merging.ts";
 import { delaysOf, refusalOf, timeout, UNHELPFUL } from "./faults.ts";
+import { WRITES } from "./memory-store.ts";
 import { stepOf } from "./merges.ts";
 import { Random } from "./random.ts";
 import { Violation } from "./scheduler.ts";
@@ -8,7 +9,6 @@ import { describeRequest } from "./trace.ts";
 
 /** A job's later attempts meet no faults, so that every schedule can come to rest. */
 export const FAULTY_ATTEMPTS = 3;
-const WRITES = ["transact", "put", "remove"];
 const FOR_EVER = () => new Promise(() => {});
 
 /** One run of product code. It can do nothing but through its runtime, so once that stops answering, it has crashed. */

@@ -129,6 +129,18 @@ describe.for(Object.keys(OPENERS))("the store in %s", (name) => {
     }
   });
 
+  test("a row is removed only if its guard holds", async () => {
+    const [one, two] = [row("a", "01", { r: { S: "one" } }), row("a", "02", { r: { S: "two" } })];
+    const { store, table, all } = await holding([one, two]);
+    const remove = (hex) => store.removeIf(table, row("a", hex), { revision: one.r }).catch((error) => error.code);
+    expect(await Promise.all(["01", "02", "03"].map(remove))).toEqual([
+      undefined,
+      "store.condition",
+      "store.condition",
+    ]);
+    expect(await all()).toEqual([two]);
+  });
+
   test("refuses what DynamoDB refuses", async () => {
     const { store, table, read } = await holding([row("a", "01")]);
     const twice = [row("a", "01"), row("a", "01")];

@@ -4,7 +4,7 @@ import { createCache } from "../../src/core/store/cache.ts";
 import { createMerging } from "../../src/core/store/merging.ts";
 import { SILENT } from "../../src/core/store/runtime.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
-import { MemoryStore } from "./memory-store.ts";
+import { MemoryStore, WRITES } from "./memory-store.ts";
 import { Merges } from "./merges.ts";
 import { Model } from "./model.ts";
 import { Random } from "./random.ts";
@@ -13,7 +13,7 @@ import { Scheduler, Violation } from "./scheduler.ts";
 import { START, TIMING } from "./time.ts";
 
 const STATES = ["building", "ready", "retired", "gone"];
-const UNWATCHED = ["get", "query", "scan", "describe", "put", "remove"];
+const UNWATCHED = ["get", "query", "scan", "describe", "put", "remove", "removeIf"];
 const stacks = new Map();
 
 /** The sakuin.yml that a plan's `spec` stands for. Its `twin` is a second index on the same two tables. */
@@ -58,7 +58,7 @@ function mirrored(real, memory) {
       });
       return result;
     };
-  const writes = { transact: both("transact"), put: both("put"), remove: both("remove") };
+  const writes = Object.fromEntries(WRITES.map((method) => [method, both(method)]));
   return { ...real, ...writes, describe: (table) => memory.describe(table) };
 }
 

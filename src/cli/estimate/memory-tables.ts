@@ -18,6 +18,7 @@ import { fromBinary } from "../../core/values/bytes.ts";
 /** What DynamoDB adds to each row when it bills storage. */
 export const ROW_OVERHEAD_BYTES = 100;
 const PAGE_BYTES = 2 ** 20;
+const TRANSACTION_FACTOR = 2;
 
 export interface Bill {
   readUnits: number;
@@ -50,9 +51,10 @@ export class MemoryTables {
     get: (request) => this.#inRound(() => this.#get(request)),
     query: (request) => this.#inRound(() => this.#query(request)),
     scan: async () => ({ items: [] }),
-    transact: async (table, writes) => this.#transact(table, writes),
+    transact: async (table, writes) => this.#writeIf(table, writes, TRANSACTION_FACTOR),
     put: async (table, items) => this.#batch(items.map((item) => this.set(table, item, item))),
     remove: async (table, keys) => this.#batch(keys.map((key) => this.set(table, key, undefined))),
+    removeIf: async (table, key, guard) => this.#writeIf(table, [{ kind: "delete", key, guard }], 1),
     describe: async (table) => ({ key: this.#keyOf(table), streamArn: table, items: 0, bytes: 0 }),
   };
 
@@ -119,17 +121,17 @@ export class MemoryTables {
     return { items, next: isFull() ? items.at(-1) : undefined };
   }
 
-  #transact(table: string, writes: readonly Write[]): void {
+  #writeIf(table: string, writes: readonly Write[], factor: number): void {
     const rowOf = (write: Write): Row | undefined =>
       this.#find(table, write.kind === "put" ? write.row : write.key).found;
     if (writes.some((write) => write.guard && write.guard.revision?.S !== rowOf(write)?.item[REVISION]?.S)) {
-      this.bill.writeUnits += 2 * sum(writes.map((write) => writeUnits(rowOf(write))));
+      this.bill.writeUnits += factor * sum(writes.map((write) => writeUnits(rowOf(write))));
       throw new SakuinError("store.condition", `Table ${table}: a condition failed`);
     }
     for (const write of writes) {
-      if (write.kind === "put") this.bill.writeUnits += 2 * this.set(table, write.row, write.row);
-      else if (write.kind === "delete") this.bill.writeUnits += 2 * this.set(table, write.key, undefined);
-      else this.bill.writeUnits += 2 * writeUnits(rowOf(write));
+      if (write.kind === "put") this.bill.writeUnits += factor * this.set(table, write.row, write.row);
+      else if (write.kind === "delete") this.bill.writeUnits += factor * this.set(table, write.key, undefined);
+      else this.bill.writeUnits += factor * writeUnits(rowOf(write));
     }
   }
 

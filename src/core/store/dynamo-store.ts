@@ -1,6 +1,7 @@
 import {
   BatchGetItemCommand,
   BatchWriteItemCommand,
+  DeleteItemCommand,
   DescribeTableCommand,
   type DynamoDBClient,
   QueryCommand,
@@ -96,6 +97,11 @@ export function dynamoStore(client: Sender): Store {
       const output = await withStoreFaults(table, client.send(command));
       const left = output.UnprocessedItems?.[table] ?? [];
       return { unprocessed: left.map((request) => request.DeleteRequest?.Key).filter((key) => key !== undefined) };
+    },
+
+    async removeIf(table, key, guard) {
+      const command = new DeleteItemCommand({ TableName: table, Key: key, ...condition(guard) });
+      await withStoreFaults(table, client.send(command));
     },
 
     async describe(table) {

@@ -21,7 +21,7 @@ const CODES: readonly (readonly [ErrorCode, readonly string[]])[] = [
       "LimitExceededException",
     ],
   ],
-  ["store.condition", ["ConditionalCheckFailed"]],
+  ["store.condition", ["ConditionalCheckFailed", "ConditionalCheckFailedException"]],
   ["store.conflict", ["TransactionConflict", "TransactionConflictException", "TransactionInProgressException"]],
 ];
 

@@ -96,8 +96,8 @@ export class Pacer {
   }
 
   /**
-   * The same runtime, with its reads counted and its batch writes sent in turn. Transactions are left to the caller's
-   * `write`, because a lease must be confirmed after the wait and not before.
+   * The same runtime, with its reads counted and its batch writes sent in turn. Conditional writes are left to the
+   * caller's `write`, because a lease must be confirmed after the wait and not before.
    */
   paced(runtime: Runtime): Runtime {
     const { store } = runtime;
@@ -132,6 +132,7 @@ export class Pacer {
       put: (table, items) => batch(table, putUnits(items), () => store.put(table, items)),
       remove: (table, keys) => batch(table, keys.length, () => store.remove(table, keys)),
       transact: (table, writes) => store.transact(table, writes),
+      removeIf: (table, key, guard) => store.removeIf(table, key, guard),
       describe: (table) => store.describe(table),
     };
     return { ...runtime, store: paced };

@@ -30,6 +30,8 @@ export interface Store {
   put(table: string, items: readonly Item[]): Promise<{ unprocessed: Item[] }>;
   /** BatchWriteItem of deletes. */
   remove(table: string, keys: readonly Item[]): Promise<{ unprocessed: Item[] }>;
+  /** A conditional DeleteItem, which costs half of what it would in a transaction. */
+  removeIf(table: string, key: Item, guard: Guard): Promise<void>;
   describe(table: string): Promise<TableDescription>;
 }
 

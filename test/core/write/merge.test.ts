@@ -34,7 +34,10 @@ function dyingAfter(stack, allowed) {
     process.died ||= process.writes++ >= allowed;
     return process.died ? Promise.reject(new Error("Crashed")) : send(...args);
   };
-  return { process, runtime: stack.withStore({ transact: write, put: write, remove: write }, NO_WAITING) };
+  return {
+    process,
+    runtime: stack.withStore({ transact: write, put: write, remove: write, removeIf: write }, NO_WAITING),
+  };
 }
 
 /** Once every lease has run out, a job leaves the pages of the listed segments, and nothing else. */

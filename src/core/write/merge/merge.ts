@@ -9,13 +9,13 @@ import { buildSegment } from "../../segment/build.ts";
 import { Loader } from "../../segment/loader.ts";
 import { type Manifest, manifestRow, pendingPages, readManifest, type SegmentInfo } from "../../segment/manifest.ts";
 import { liveDocuments, Segment } from "../../segment/segment.ts";
-import { chunks } from "../../store/batches.ts";
 import { checkDeadline } from "../../store/deadline.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import { keyOf } from "../../store/row-key.ts";
 import { newRevision } from "../../store/runtime.ts";
 import { REVISION, type Write } from "../../store/store.ts";
+import { putUnits } from "../../store/units.ts";
 import { type Item, itemBytes } from "../../values/attribute.ts";
 import { commit } from "../commit.ts";
 import { Draft } from "./draft.ts";
@@ -26,8 +26,7 @@ import { recordRow, segmentRecord } from "./records.ts";
 const MAX_MERGED_BYTES = 900 * 1024;
 /** A transaction takes 100 writes: the manifest, the new segments' records, and one for each segment that is replaced. */
 const MAX_INPUTS = 90;
-const DELETES_PER_TRANSACTION = 25;
-const CONCURRENT_DELETES = 4;
+const CONCURRENT_DELETES = 25;
 
 /** The pending rows, or as many as one merge takes. Any subset of them may be merged. */
 export async function readMergeable(lease: Lease, scope: Scope): Promise<{ rows: Item[]; more: boolean }> {
@@ -221,18 +220,15 @@ function swap(
   return commit(lease, runtime.now(), [put, ...drafts.map(({ adoption }) => adoption), ...replaced], pace);
 }
 
-/** A row that has been written again since it was merged stays. One such row cancels a transaction, which is then halved. */
-async function deleteMerged(lease: Lease, rows: readonly Item[], pace: Pace): Promise<void> {
-  const { runtime } = lease;
-  const remove = async (batch: readonly Item[]): Promise<void> => {
-    const writes = batch.map((row): Write => ({ kind: "delete", key: keyOf(row), guard: { revision: row[REVISION] } }));
-    const send = (): Promise<boolean> =>
-      commit(lease, runtime.now(), writes, pace).then(
-        () => true,
-        (error: unknown) => (hasCode(error, "store.condition") ? false : Promise.reject(error)),
-      );
-    if ((await retry(runtime, send, pace)) || batch.length === 1) return;
-    for (const half of chunks(batch, Math.ceil(batch.length / 2))) await remove(half);
+/** A row that has been written again since it was merged stays. */
+async function deleteMerged({ runtime, generation }: Lease, rows: readonly Item[], pace: Pace): Promise<void> {
+  const table = generation.definition.indexTable;
+  const remove = (row: Item): Promise<void> => {
+    const send = (): Promise<void> =>
+      runtime.store.removeIf(table, keyOf(row), { revision: row[REVISION] }).catch((error: unknown) => {
+        if (!hasCode(error, "store.condition")) throw error;
+      });
+    return retry(runtime, () => pace.pacer.write(table, putUnits([row]), send, pace.deadline), pace);
   };
-  await pMap(chunks(rows, DELETES_PER_TRANSACTION), remove, { concurrency: CONCURRENT_DELETES });
+  await pMap(rows, remove, { concurrency: CONCURRENT_DELETES });
 }
