@@ -276,12 +276,16 @@ test("a sound index costs one Scan of each table, and a repair of it writes noth
   expect(await shop.stack.indexRows()).toEqual(before);
 });
 
-test("a double that a merge has put into one segment is mended", async () => {
-  const shop = await Shop.open();
+async function mergeDouble(shop) {
   await DAMAGE["documents that are held twice"][0](shop);
   await shop.change(range(20, 32).map((n) => mug(n)));
   await shop.merge();
   expect(manifestOfRow(await shop.manifest()).segments).toHaveLength(1);
+}
+
+test("a double that a merge has put into one segment is mended", async () => {
+  const shop = await Shop.open();
+  await mergeDouble(shop);
   expect(await shop.stack.verify({ repair: true })).toContainEqual(expect.objectContaining({ reason: "held twice" }));
   await shop.expectSound();
 });
@@ -330,25 +334,26 @@ test("a repair that crashes at any write leaves an error or right answers, and t
   expect([...answers]).toEqual(["index.damaged", "right"]);
 });
 
-test.for(["a corrupt manifest", "a missing page"])(
-  "a slow repair of %s leaves alone what another has mended",
-  async (name) => {
-    const shop = await Shop.open();
-    await DAMAGE[name][0](shop);
-    const answers = [];
-    let other = null;
-    const transact = async (send, ...args) => {
-      other ??= shop.stack.verify({ repair: true });
-      await other;
-      await send(...args);
-      answers.push(await shop.answer());
-    };
-    await shop.stack.verify({ runtime: shop.stack.withStore({ transact }), repair: true });
-    expect(other).not.toBeNull();
-    expect(answers).not.toContain("index.damaged");
-    await shop.expectSound();
-  },
-);
+test.for([
+  ["a corrupt manifest", DAMAGE["a corrupt manifest"][0]],
+  ["a missing page", DAMAGE["a missing page"][0]],
+  ["a double", mergeDouble],
+])("a slow repair of %s leaves alone what another has mended", async ([, damage]) => {
+  const shop = await Shop.open();
+  await damage(shop);
+  const answers = [];
+  let other = null;
+  const transact = async (send, table, writes) => {
+    if (writes[0].row?.refill) other ??= shop.stack.verify({ repair: true });
+    await other;
+    await send(table, writes);
+    answers.push(await shop.answer());
+  };
+  await shop.stack.verify({ runtime: shop.stack.withStore({ transact }), repair: true });
+  expect(other).not.toBeNull();
+  expect(answers).not.toContain("index.damaged");
+  await shop.expectSound();
+});
 
 test("a request that reads the pending rows during a refill, and the manifest after it, is right", async () => {
   const shop = await Shop.open();

@@ -14,12 +14,18 @@ import { documentInRow, type Held, heldAs, heldInRow, type OpenScope, openScope 
 /** Of each segment, before compression. */
 const SLICE_BYTES = 256 * 1024;
 
+/** A document, and the id of its segment. */
+interface Stored {
+  readonly held: Held;
+  readonly segment: string;
+}
+
 export interface Slice {
   readonly documents: readonly Held[];
   /** Where the next slice begins; undefined after the last. */
   readonly next?: Bytes;
   /** One of the documents that are `suspected` whose item has another live one. */
-  findDouble(suspected: (id: ItemId) => boolean): Promise<Held | undefined>;
+  findDouble(suspected: (id: ItemId) => boolean): Promise<Stored | undefined>;
 }
 
 /** The documents from this order key on, as a request would see them. */
@@ -45,7 +51,9 @@ export async function readSlice(lease: Lease, scope: Scope, from: Bytes): Promis
   const wanted = segments.flatMap((segment, place) => {
     const first = segment.documentsAround(from).first;
     const docs = Array.from({ length: segment.documentsAround(to).end - first }, (_, n) => first + n);
-    return docs.filter((doc) => live[place]?.[doc]).map((doc) => ({ place, doc, later: segment.document(doc) }));
+    return docs
+      .filter((doc) => live[place]?.[doc])
+      .map((doc) => ({ place, doc, segment: segment.file.id, later: segment.document(doc) }));
   });
   await loader.load();
   for (const [place, copies] of overridden.entries()) {
@@ -54,10 +62,10 @@ export async function readSlice(lease: Lease, scope: Scope, from: Bytes): Promis
 
   const stored = wanted
     .filter(({ place, doc }) => live[place]?.[doc])
-    .map(({ place, doc, later }) => {
+    .map(({ later, ...where }) => {
       const document = later();
       const held = heldAs(generation, scope, document);
-      return { place, doc, held, order: orderKeyOf(definition, document, held.id) };
+      return { ...where, held, order: orderKeyOf(definition, document, held.id) };
     })
     .filter(isInside);
   return {
@@ -85,11 +93,11 @@ function endOfSlice(segment: Segment, from: Bytes): Bytes {
 /** The tables of ids must lead to the document itself, and to no other live one. */
 async function findDouble(
   { loader, segments, live }: OpenScope,
-  stored: readonly { place: number; doc: number; held: Held }[],
-): Promise<Held | undefined> {
+  stored: readonly (Stored & { place: number; doc: number })[],
+): Promise<Stored | undefined> {
   const found = stored.map(({ held }) => segments.map((segment) => segment.find(held.id)));
   await loader.load();
   return stored.find((own, n) =>
     found[n]?.some((find, place) => (place === own.place ? find() !== own.doc : live[place]?.[find() ?? -1])),
-  )?.held;
+  );
 }

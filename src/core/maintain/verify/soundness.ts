@@ -13,13 +13,11 @@ import type { Finding } from "./finding.ts";
 
 export const PAGES_PER_READ = MAX_BATCH_GET;
 
-/** Damage that only a refill mends. */
+/** What looks like damage that only a refill mends. A merge or another repair may have removed it since it was seen. */
 export interface Breakage {
   readonly finding: Omit<Finding, "index">;
-  /** If given, it is damage only if a manifest that is read afterwards still lists this segment. */
+  /** It is damage for as long as the manifest lists this segment or, without one, is itself unsound. */
   readonly segment?: string;
-  /** If set, it is damage only if the manifest is still unsound when it is read again. */
-  readonly inManifest?: boolean;
 }
 
 /** Undefined if the row is anything but what a merge writes. */

@@ -97,7 +97,10 @@ export class Walker {
       const suspected = (id: ItemId): boolean => walk.purpose === "all" || this.#ledger.suspects(id);
       // A pending row would not mend a double that a merge has put into one segment.
       const double = await findDouble(suspected);
-      if (double) return [{ finding: { kind: "stray", what: "document", key: double.key, reason: "held twice" } }];
+      if (double) {
+        const { held, segment } = double;
+        return [{ finding: { kind: "stray", what: "document", key: held.key, reason: "held twice" }, segment }];
+      }
       const suspects = documents.filter(({ id }) => suspected(id));
       await checkStrayDocuments(this.#lease, suspects, this.#context);
     }
@@ -121,14 +124,12 @@ export class Walker {
     const isListed = (segment: string): boolean => manifest.segments.some(({ id }) => id === segment);
     const [reading, ...rest] = walk.unread?.segments ?? [];
     if (reading && !isListed(reading.id)) walk.unread = { segments: rest, page: 0 };
-    const confirmed = breakages.filter(
-      ({ segment, inManifest }) => !inManifest && (segment === undefined || isListed(segment)),
-    );
+    const confirmed = breakages.filter(({ segment }) => segment !== undefined && isListed(segment));
     return confirmed.filter(({ finding }, place) => finding !== confirmed[place - 1]?.finding);
   }
 
   #corruptManifest(scope: Scope): Breakage {
     const row = nameOf(this.#lease, manifestKey(this.#lease.generation, scope));
-    return { finding: { kind: "corrupt", what: "manifest", row }, inManifest: true };
+    return { finding: { kind: "corrupt", what: "manifest", row } };
   }
 }
