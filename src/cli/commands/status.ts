@@ -100,6 +100,7 @@ function cellsOf({ name, state, current, progress, repairing, generations, lagSe
     has("retired") && "a replaced generation waits to be swept",
     !current && state !== "undeployed" && "the configuration differs from what is deployed",
     merging && (merging.scope ? describeScope(merging.scope) : "--tenant shows segments and pending rows"),
+    merging?.scope?.refilling && "searches fail until verify --repair has finished",
     merging && describeWaiting(merging),
     merging?.stuck && "merging is stuck",
   ];

@@ -33,6 +33,8 @@ export interface MergeStatus {
 export interface ScopeStatus {
   /** Null if the manifest is damaged. */
   readonly segments: number | null;
+  /** A repair has emptied the scope, and has not finished. Until it does, the scope answers no request. */
+  readonly refilling: boolean;
   readonly pendingRows: number;
   readonly pendingBytes: number;
   /** False if there may be more pending rows than were counted. */
@@ -64,14 +66,14 @@ function scopeIn({ definition }: Generation, tenant: Tenant = new Map()): Scope 
 }
 
 async function readScope(lease: Lease, scope: Scope): Promise<ScopeStatus> {
-  const segments = await retry(lease.runtime, () => readManifest(lease, scope)).then(
-    (manifest) => manifest.segments.length,
-    (error: unknown) => (hasCode(error, "index.damaged") ? null : Promise.reject(error)),
+  const manifest = await retry(lease.runtime, () => readManifest(lease, scope)).catch((error: unknown) =>
+    hasCode(error, "index.damaged") ? undefined : Promise.reject(error),
   );
-  return { segments, ...(await retry(lease.runtime, () => countPending(lease, scope))) };
+  const pending = await retry(lease.runtime, () => countPending(lease, scope));
+  return { segments: manifest?.segments.length ?? null, refilling: manifest?.refill !== undefined, ...pending };
 }
 
-async function countPending(lease: Lease, scope: Scope): Promise<Omit<ScopeStatus, "segments">> {
+async function countPending(lease: Lease, scope: Scope): Promise<Omit<ScopeStatus, "segments" | "refilling">> {
   let [pendingRows, pendingBytes] = [0, 0];
   for await (const page of pendingPages(lease, scope, false)) {
     pendingRows += page.length;
