@@ -10,6 +10,7 @@ const LONG_TEXT = 200;
 const CODE_NAME = /(^|[\s_-])(id|code|status|state|type|kind|category|role|sku|pk|sk)$/i;
 const TIME_NAME = /(^|[\s_-])(at|on|date|time|timestamp|ttl|expires|created|updated|login)$|日時?$/i;
 const EPOCH = /^[1-4]\d{9}(\d{3})?(\.\d+)?$/;
+const CLOSING_TAG = /<\/(p|div|li|td|h[1-6]|span|a|b|strong)>/i;
 const KANA = /[\p{Script=Hiragana}\p{Script=Katakana}]/u;
 
 export const SECRET = "looks like a secret";
@@ -20,8 +21,14 @@ export interface Column {
   readonly values: readonly AttributeValue[];
 }
 
-export type Inference =
-  { readonly type: TypeName; readonly many?: true; readonly substrings?: false } | { readonly leftOut: string };
+interface Inferred {
+  readonly type: TypeName;
+  readonly many?: true;
+  readonly substrings?: false;
+  readonly html?: true;
+}
+
+export type Inference = Inferred | { readonly leftOut: string };
 
 /** The top-level attributes, and the usual members of those that are maps. The most common come first. */
 export function columnsOf(sample: readonly Item[]): Column[] {
@@ -55,8 +62,18 @@ export function infer({ path, values }: Column): Inference {
   const members = values.flatMap((value) => membersOf(value) ?? [value]);
   const terms = members.flatMap((member) => keywordOf(member) ?? []);
   if (terms.length < members.length) return { leftOut: "holds binary or nested values" };
-  if (values.some((value) => membersOf(value))) return { type: "keyword", many: true };
+  const lists = values.filter((value) => membersOf(value)).length;
+  const inference = inferFromScalars(path, members, terms);
+  // A text field takes the odd list as it is.
+  const isText = inference.type === "text" && lists < values.length / 2;
+  return lists === 0 || isText ? inference : { type: "keyword", many: true };
+}
 
+export function isName(path: Path): boolean {
+  return /name|title|名/i.test(path.at(-1) ?? "");
+}
+
+function inferFromScalars(path: Path, values: readonly AttributeValue[], terms: readonly string[]): Inferred {
   const name = path.at(-1)?.replace(/([a-z])([A-Z])/g, "$1 $2") ?? "";
   const isDate = (term: string): boolean =>
     (!parseDecimal(term) || (TIME_NAME.test(name) && (EPOCH.test(term) || /^(19|20)\d{6}$/.test(term)))) &&
@@ -66,8 +83,10 @@ export function infer({ path, values }: Column): Inference {
   if (values.every((value) => value.N !== undefined)) return { type: "number" };
   if (values.some((value) => value.S === undefined)) return { type: "keyword" };
 
+  const isMarkup = terms.filter((term) => CLOSING_TAG.test(term)).length >= terms.length / 2;
+  if (isMarkup) return { type: "text", substrings: false, html: true };
   if (terms.join("").length > LONG_TEXT * terms.length) return { type: "text", substrings: false };
   const repeats = new Set(terms).size <= terms.length / 4;
   const codes = terms.every((term) => /^[!-~]*\d[!-~]*$/.test(term));
-  return { type: !/name|title|名/i.test(name) && (repeats || codes) ? "keyword" : "text" };
+  return { type: !isName(path) && (repeats || codes) ? "keyword" : "text" };
 }

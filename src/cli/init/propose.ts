@@ -5,7 +5,7 @@ import { LOCAL_STAGE } from "../../core/definition/stack.ts";
 import { quote } from "../../core/errors.ts";
 import type { SampledTable } from "../../core/store/sample.ts";
 import type { Path } from "../../core/values/attribute.ts";
-import { type Column, columnsOf, type Inference, infer, isJapanese, SECRET } from "./infer.ts";
+import { type Column, columnsOf, type Inference, infer, isJapanese, isName, SECRET } from "./infer.ts";
 
 export interface Proposal {
   /** The text of a sakuin.yml. */
@@ -22,9 +22,10 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
   const texts: Column[] = [];
 
   const inferred = columnsOf(sample).map((column) => ({ column, inference: infer(column) }));
-  // An earlier text field ranks higher, and the first gives the suggestions, so prose goes last.
-  const isProse = (inference: Inference): number => Number("substrings" in inference);
-  for (const { column, inference } of inferred.sort((a, b) => isProse(a.inference) - isProse(b.inference))) {
+  // An earlier text field ranks higher, and the first gives the suggestions, so a name goes first and prose last.
+  const placeOf = ({ column, inference }: { column: Column; inference: Inference }): number =>
+    "substrings" in inference ? 1 : -Number("type" in inference && inference.type === "text" && isName(column.path));
+  for (const { column, inference } of inferred.sort((a, b) => placeOf(a) - placeOf(b))) {
     const label = quote(column.path.join("."));
     const name = fieldName(column.path, fields);
     const from = pathText(column.path);

@@ -115,3 +115,16 @@ test("neither a proposal nor the starter gives orderBy to a search index, where 
   expect(searched).toHaveLength(4);
   expect(searched.flatMap(({ fields }) => fields.filter(({ orderBy }) => orderBy))).toEqual([]);
 });
+
+test("a name comes first and HTML last, and a few lists among texts leave them texts", () => {
+  const items = Array.from({ length: 20 }, (_, n) => ({
+    body: `<p>About ${n}</p>`,
+    colour: `Shade of ${n}`,
+    name: n === 0 ? ["Mug", "Cup"] : `Mug ${n}`,
+  }));
+  expect(Object.entries(proposed(items).fields)).toEqual([
+    ["name", "text"],
+    ["colour", "text"],
+    ["body", { type: "text", substrings: false, html: true }],
+  ]);
+});
