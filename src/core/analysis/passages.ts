@@ -57,11 +57,12 @@ export function passagesOf(definition: Definition, { copy, readings }: Document,
   }
   const [first] = sources;
   if (!first || !field.reading) return passages;
-  // Nothing tells which part of the text a part of the given reading stands for.
-  const given = textsAt(definition, copy, [field.reading]).map(({ text }): Passage => {
+  const given = textsAt(definition, copy, [field.reading]).map(({ text }, at, all): Passage => {
+    const source = (all.length === sources.length && sources[at]) || first;
     const words = splitWords(respell(foldKeepingKatakana(text)));
-    const origins = (): Span[] => lettersOf(words.folded).map(() => [0, first.text.length]);
-    return { form: FORMS.reading, text: words, source: first, origins };
+    // Nothing tells which part of the text a part of the given reading stands for.
+    const origins = (): Span[] => lettersOf(words.folded).map(() => [0, source.text.length]);
+    return { form: FORMS.reading, text: words, source, origins };
   });
   return [...passages, ...given];
 }

@@ -50,6 +50,8 @@ const JAPANESE = {
     ...["資生堂 シャンプー", "デスクライト", "パーカー L", "パーカー XL", "パーカー BLUE"],
     ...many(10, (n) => `赤 唐辛子 ${n}袋`),
     { name: "淡口醤油", kana: "うすくちしょうゆ" },
+    { name: ["四月一日", "八月朔日"], kana: ["わたぬき", "ほずみ"] },
+    "ドリップコーヒー",
   ],
   tea: [...many(10, (n) => `プチクッキー ${n}`), "ミニ抹茶クッキー", { name: "味噌", sales: 9 }, "田舎みそしる"],
 };
@@ -111,6 +113,8 @@ test.for([
   ["ja", "reizoko", ["日立 冷蔵庫"]],
   ["ja", "おみそ", ["信州味噌"]],
   ["ja", "senncha", ["煎茶"]],
+  ["ja", "matcha", ["ミニ抹茶クッキー"]],
+  ["ja", "koohii", ["ドリップコーヒー"]],
   ["ja", "hokkaid", ["北海道バター"]],
   ["ja", "みそしr", ["即席味噌汁"]],
   ["ja", "ほk", ["北海道バター"]],
@@ -217,6 +221,11 @@ test("small words bring in no related items, and match=all keeps them", async ()
   expect((await ask("en", "ginger with lemon", { match: "all" })).names).toEqual([]);
 });
 
+test("a consonant that an IME has yet to convert brings in no related items", async () => {
+  const { names, related } = await ask("ja", "ほっかいd");
+  expect([names, related]).toEqual([["北海道バター"], undefined]);
+});
+
 test("romaji is read only with language: ja", async () => {
   const stack = await memoryIndex({ fields: { name: "text" } }, [{ name: "せんちゃ" }]);
   expect(await stack.search("s", "q=sencha")).toEqual([]);
@@ -238,6 +247,7 @@ test.for([
 
 test.for([
   ["ja", "うすくち", ["淡口醤油"]],
+  ["ja", "ほずみ", ["八月朔日"]],
   ["ja", "れいぞ", ["日立 冷蔵庫"]],
   ["ja", "ハンドバック", ["ハンドバッグ"]],
   ["en", "thremom", ["Digital Thermometer"]],

@@ -4,6 +4,7 @@ import type { Later } from "../../segment/loader.ts";
 import type { TextSearch } from "../compile/compiled.ts";
 import type { Interpretation } from "../cursor.ts";
 import type { Word } from "../text/query-words.ts";
+import { isUnconverted } from "../text/split.ts";
 import { intersection } from "./doc-sets.ts";
 import { isDetail } from "./drop.ts";
 import { Interpreter } from "./interpret.ts";
@@ -54,7 +55,9 @@ export class TextMatch {
   /** The items that have any of the words, dropped ones included. Undefined if they could only be the hits. */
   async nearMisses(interpretation: Interpretation): Promise<WordMatches | undefined> {
     const finder = this.#finder;
-    const kept = this.#wordsOf(interpretation).words;
+    const kept = interpretation.words
+      .filter(({ name, whole = "" }) => !isUnconverted(name, whole))
+      .map((choice) => this.#interpreter.wordOf(choice));
     const typed = finder.text.words.words.map(({ name }) => name);
     const words = [...kept, ...interpretation.dropped.map((name) => this.#interpreter.wordOf({ name }))];
     const { phrases } = finder.text.words;

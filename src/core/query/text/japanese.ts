@@ -23,10 +23,12 @@ export function japaneseSpellingsOf(folded: string): Spelling[] {
   ];
 }
 
-/** The kana of a word in romaji. In books ん is n, or m before b and p. At a keyboard it is nn. */
+/** The kana of a word in romaji. In books ん is n, or m before b and p, and っち is tchi. At a keyboard ん is nn. */
 export function kanaOfRomaji(folded: string): string[] {
   if (!/^[a-z][a-z'-]{2,}$/.test(folded)) return [];
-  const ways = [folded.replace(/m(?=[bmp])/g, "n"), folded.replaceAll("nn", "n'")];
+  const inBooks = folded.replace(/m(?=[bmp])/g, "n").replaceAll("tch", "cch");
+  // A doubled vowel may stand for ー, as in koohii.
+  const ways = [inBooks, inBooks.replace(/([aiueo])\1/g, "$1-"), folded.replaceAll("nn", "n'")];
   return [...new Set(ways.map((romaji) => withoutVu(toKana(romaji))))];
 }
 

@@ -12,6 +12,11 @@ export function maySplit(name: string): boolean {
   return hasUnspaced(name) && !/^[ぁ-ゖ][a-z]{1,3}$/.test(name);
 }
 
+/** The d of ほっかいd, which an IME has yet to turn into kana. */
+export function isUnconverted(part: string, whole: string): boolean {
+  return /[ぁ-ゖー]([b-df-hj-np-tv-z]{1,3})$/.exec(whole)?.[1] === part;
+}
+
 export function isParticle(name: string): boolean {
   return name.length === 1 && PARTICLES.includes(name);
 }
