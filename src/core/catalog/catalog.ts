@@ -21,6 +21,11 @@ export interface Generation extends Layout {
   readonly gap?: { readonly before: number; readonly first: number };
   /** Epoch milliseconds. A repair has brought every change from before then. */
   readonly repairedUpTo?: number;
+  /**
+   * Set once a deployment has dropped the index's language, and with it the writers' dictionary. The generation is then
+   * written without readings. It still serves, but can never be the target again.
+   */
+  readonly lacksReadings?: true;
   /** Epoch milliseconds. */
   readonly retiredAt?: number;
   /** By scan segment, how far the index table has been swept of it: up to a key in DynamoDB JSON, or `true` for all. */
@@ -74,13 +79,14 @@ export function setTarget(
   const usable = liveOf(catalog).filter(
     (live) => live.streamArn === fresh.streamArn && !isObsoleteFormat(live) && intact(live),
   );
-  const target = usable.findLast((live) => same(live.definition, fresh.definition) && live.format === fresh.format);
-  return retarget(
-    catalog,
-    target ?? fresh,
-    usable.find(({ state }) => state === "ready"),
-    now,
+  const target = usable.findLast(
+    (live) => same(live.definition, fresh.definition) && live.format === fresh.format && !live.lacksReadings,
   );
+  const serving = usable.find(({ state }) => state === "ready");
+  const next = retarget(catalog, target ?? fresh, serving, now);
+  return serving?.definition.language && !fresh.definition.language
+    ? amend(next, serving.id, { lacksReadings: true })
+    : next;
 }
 
 /** Replaces the target with `fresh`, unless someone has replaced it already. */

@@ -67,8 +67,7 @@ export async function applyRecords(
     const groups = groupByItem(definition, records);
     const due = groups.filter((group) => !live || group.records.some((record) => matters(lease.generation, record)));
     const keys = due.map(({ key }) => key);
-    const withoutReadings = !catalogs.find(({ index }) => index === lease.index)?.declared?.language;
-    const result = await sync(lease, keys, { reason: "change", pacer, deadline, oneAtATime, withoutReadings });
+    const result = await sync(lease, keys, { reason: "change", pacer, deadline, oneAtATime });
 
     for (const name of ["problems", "writeUnits", "cancelled"] as const) totals[name] += result[name];
     for (const record of groups.flatMap((group) => group.records)) followed.add(record);

@@ -15,7 +15,7 @@ import { MAX_BATCH_GET, MAX_TRANSACTION_WRITES, type Write } from "../store/stor
 import { transactionUnits } from "../store/units.ts";
 import { type Item, itemToJson } from "../values/attribute.ts";
 import { commit, planSteps, type Transaction, transactionsFor } from "./commit.ts";
-import { mergeAfterSync } from "./merge/after-sync.ts";
+import { mergeAfterSync, requestIfFull } from "./merge/after-sync.ts";
 import { ITEMS_PER_READ, type Observation, observe } from "./observe.ts";
 
 const CONCURRENT_WRITES = 8;
@@ -32,11 +32,10 @@ export interface SyncOptions extends Pace {
    *   gone A, B, A, and a slow writer that read B has to fail.
    * - `backfill`: an item that agrees is left alone, and several items share a transaction.
    * - `repair`: the head is not trusted, so every entry and pending row is put.
-   * - `refresh`: a change whose stream record is still to come, so merging is left to that.
+   * - `refresh`: a change whose stream record is still to come, so merging is left to that. The record will not find
+   *   the scopes that the item has left, so those are left to a job.
    */
   readonly reason: "change" | "backfill" | "repair" | "refresh";
-  /** Set once the index no longer declares a language. A deployed writer then has no dictionary for the generation before. */
-  readonly withoutReadings?: boolean;
   /** Syncs that run side by side share one, so that only one of them at a time holds anything large in memory. */
   readonly oneAtATime?: Serial;
 }
@@ -73,10 +72,11 @@ export async function sync(lease: Lease, keys: readonly Item[], options: SyncOpt
   const run = new SyncRun(
     lease,
     options,
-    generation.definition.language && !options.withoutReadings ? await loadDictionary() : undefined,
+    generation.definition.language && !generation.lacksReadings ? await loadDictionary() : undefined,
   );
   const merge = async (): Promise<void> => {
-    if (hasSegments(generation) && options.reason !== "refresh") await mergeAfterSync(lease, run.scopes, options);
+    const after = options.reason === "refresh" ? requestIfFull : mergeAfterSync;
+    if (hasSegments(generation)) await after(lease, run.scopes, options);
     run.scopes.clear();
   };
   let mergedAt = 0;
@@ -102,7 +102,7 @@ export function throwIfFailed(index: string, { failures }: SyncResult): void {
 
 class SyncRun {
   readonly result: SyncResult = { failures: [], problems: 0, writeUnits: 0, cancelled: 0 };
-  /** Those that the items are in, or were in. */
+  /** Those that may need a merge. */
   readonly scopes = new Set<Scope>();
   readonly #lease: Lease;
   readonly #dictionary: Dictionary | undefined;
@@ -158,8 +158,9 @@ class SyncRun {
     const observations = await observe(this.#lease, keys);
     const { definition } = this.#lease.generation;
     for (const { head, content } of observations) {
-      for (const scope of [...scopesOf(definition, head.content), ...scopesOf(definition, content)])
-        this.scopes.add(scope);
+      const current = new Set(scopesOf(definition, content));
+      const left = scopesOf(definition, head.content).filter((scope) => !current.has(scope));
+      for (const scope of reason === "refresh" ? left : [...left, ...current]) this.scopes.add(scope);
     }
     return observations.filter((observation) => reason !== "backfill" || !agrees(observation));
   }

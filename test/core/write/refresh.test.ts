@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { SakuinError } from "../../../src/core/errors.ts";
 import { refresh } from "../../../src/core/write/refresh.ts";
+import { runMergeJob, scopesOf, withLimits } from "../../support/segments.ts";
 import { testStack, typed } from "../../support/test-stack.ts";
 import { NO_WAITING } from "./fixture.ts";
 
@@ -35,4 +36,19 @@ test("a refresh fails on a wrong key, a table that no index follows, and a write
   await expect(refresh(stack.runtime, "other", KEY)).rejects.toMatchObject({ code: "index.undeployed" });
   const transact = () => Promise.reject(new SakuinError("store.unavailable", "Down"));
   await expect(refresh(stack.withStore({ transact }, NO_WAITING), table, KEY)).rejects.toThrow("Down");
+});
+
+test("deletions that a refresh has indexed are merged, though their stream records find nothing left to do", async () => {
+  const stack = await testStack();
+  const keys = ["a", "b", "c"].map((product_id) => ({ product_id }));
+  await stack.put("products", ...keys.map((key) => ({ ...key, name: "mug" })));
+  stack.runtime = withLimits(stack.runtime, { pendingRows: keys.length });
+  await stack.drain();
+  for (const key of keys) {
+    await stack.delete("products", key);
+    await refresh(stack.runtime, stack.table("products"), typed(key));
+  }
+  await stack.drain();
+  await runMergeJob(stack.runtime);
+  expect(await scopesOf(stack, "products")).toMatchObject([{ pending: 0 }]);
 });

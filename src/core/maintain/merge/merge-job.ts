@@ -11,9 +11,9 @@ import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { MAX_BATCH_WRITE } from "../../store/store.ts";
 import { commit } from "../../write/commit.ts";
-import { mergeIfFull } from "../../write/merge/after-sync.ts";
-import { mergeLarge, readMergeable } from "../../write/merge/merge.ts";
-import { isFull, largeMerge } from "../../write/merge/policy.ts";
+import { isPendingFull, mergeIfFull } from "../../write/merge/after-sync.ts";
+import { mergeLarge } from "../../write/merge/merge.ts";
+import { largeMerge } from "../../write/merge/policy.ts";
 import {
   type MergeRecord,
   type RequestRecord,
@@ -117,10 +117,9 @@ async function mergeScope(lease: Lease, request: RequestRecord, pace: Pace, late
 
 async function needsMerge(lease: Lease, scope: Scope, pace: Pace): Promise<boolean> {
   const { runtime } = lease;
-  const { limits } = runtime.merging;
-  const { rows } = await retry(runtime, () => readMergeable(lease, scope), pace);
+  if (await isPendingFull(lease, scope, pace)) return true;
   const { segments } = await retry(runtime, () => readManifest(lease, scope), pace);
-  return isFull(rows, limits) || largeMerge(segments, limits).length > 0;
+  return largeMerge(segments, runtime.merging.limits).length > 0;
 }
 
 async function deleteSegment(lease: Lease, record: SegmentRecord, pace: Pace): Promise<void> {
