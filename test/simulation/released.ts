@@ -1,6 +1,6 @@
 import { setTarget } from "../../src/core/catalog/catalog.ts";
 import { updateCatalog } from "../../src/core/catalog/catalog-table.ts";
-import { defineIndex } from "../../src/core/definition/definition.ts";
+import { defineIndex, fieldNamed } from "../../src/core/definition/definition.ts";
 import { formatFor, SORTED_FORMAT } from "../../src/core/format/layout.ts";
 import { setTargets } from "../../src/core/maintain/build/targets.ts";
 
@@ -13,8 +13,17 @@ export async function deployRelease(runtime, stack, spec) {
 export async function deployPlainly(runtime, stack, { released, carry }) {
   for (const index of stack.config.indexes) {
     const definition = defineIndex(stack, index);
-    const fields = definition.fields.map((field) => (released && field.type === "text" ? { ...field, carry } : field));
-    await target(runtime, index, { ...definition, fields }, released ? SORTED_FORMAT : formatFor(definition));
+    const fields = definition.fields.map((field) => ({
+      ...field,
+      ...fieldNamed(index.fields, field.name),
+      ...(field.type === "text" && { carry }),
+    }));
+    await target(
+      runtime,
+      index,
+      released ? { ...definition, fields, shards: index.shards } : definition,
+      released ? SORTED_FORMAT : formatFor(definition),
+    );
   }
 }
 

@@ -5,6 +5,8 @@ import type { Config, Field, IndexConfig, KeyAttribute } from "./config.ts";
 import { fieldNamed, identityOf, isSearchIndex, same } from "./definition.ts";
 import { type ConfigFile, MAX_FIELDS } from "./schema.ts";
 
+const NEEDS_SEARCH_INDEX = "this needs a search index, which is one with a text or geo field";
+
 export interface Mistake {
   readonly path: readonly PropertyKey[];
   readonly message: string;
@@ -74,7 +76,10 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
   if (index.rankBy !== undefined && (!rankBy || rankBy.many || !["number", "date"].includes(rankBy.type))) {
     yield { path: ["rankBy"], message: 'name a number or date field without many; a "-" before it puts high first' };
   }
-  for (const option of ["rankBy", "synonyms", "pins", "language", "logSearches"] as const) {
+  if (index.rankBy !== undefined && !isSearchIndex(index)) {
+    yield { path: ["rankBy"], message: NEEDS_SEARCH_INDEX };
+  }
+  for (const option of ["synonyms", "pins", "language", "logSearches"] as const) {
     if (index[option] === undefined || index[option] === false || index.fields.some(({ type }) => type === "text"))
       continue;
     yield { path: [option], message: "this applies to q, which needs a text field" };
@@ -132,8 +137,7 @@ function* checkField(index: IndexConfig, field: Field): Generator<[option: strin
   if (field.html && field.type !== "text") yield ["html", "only a text field takes html"];
   if (field.naturalSort && field.type !== "text" && field.type !== "keyword")
     yield ["naturalSort", "only a text or keyword field takes naturalSort"];
-  else if (field.naturalSort && !isSearchIndex(index))
-    yield ["naturalSort", "this needs a search index, which is one with a text or geo field"];
+  else if (field.naturalSort && !isSearchIndex(index)) yield ["naturalSort", NEEDS_SEARCH_INDEX];
   if (field.many && field.type === "text") yield ["many", "a text field takes a list or set without this; remove it"];
   if (field.substrings === false && field.type !== "text") yield ["substrings", "only a text field takes substrings"];
   if (field.reading && field.type !== "text") yield ["reading", "only a text field takes reading"];

@@ -23,16 +23,18 @@ export interface Definition {
 export function defineIndex(stack: Stack, index: IndexConfig): Definition {
   const source = findSource(stack.config, index.source);
   const readings = index.fields.flatMap(({ reading }) => (reading ? [reading] : []));
+  // A search index has no sorted lists, so a change to their options must not rebuild it.
+  const hasLists = !isSearchIndex(index);
   return {
     sourceTable: sourceTableName(stack, source),
     indexTable: tableName(stack, index.table),
     key: source.key,
     latestPerPartition: index.latestPerPartition,
     where: sorted(index.where),
-    fields: sorted(index.fields),
+    fields: sorted(hasLists ? index.fields : index.fields.map((field) => ({ ...field, orderBy: undefined }))),
     copied: sorted(distinct([...returnedPaths(source.key, index), ...readings])),
     require: sorted(index.require),
-    shards: index.shards,
+    shards: hasLists ? index.shards : 1,
     language: index.language && JAPANESE,
   };
 }

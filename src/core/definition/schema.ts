@@ -86,7 +86,9 @@ const words = z.union([
 const pin = z.strictObject({
   q: words,
   items: z
-    .array(z.record(attribute, z.union([z.string().min(1), z.number()])))
+    .array(
+      z.record(attribute, z.union([z.string().min(1), z.number()]), "write a key with its names, as in { id: p1 }"),
+    )
     .min(1, "list at least one key")
     .max(MAX_PINNED_ITEMS),
 });

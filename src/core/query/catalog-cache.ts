@@ -1,6 +1,7 @@
 import type { Catalog } from "../catalog/catalog.ts";
 import { readCatalog } from "../catalog/catalog-table.ts";
-import { SakuinError } from "../errors.ts";
+import { same } from "../definition/definition.ts";
+import { hasCode, SakuinError } from "../errors.ts";
 import type { Runtime } from "../store/runtime.ts";
 
 export interface SeenCatalog {
@@ -16,21 +17,25 @@ export class CatalogCache {
   /** A catalog that is a moment old may answer a request, but only the present one may refuse it. */
   async use<T>(runtime: Runtime, index: string, fresh: boolean, work: (seen: SeenCatalog) => Promise<T>): Promise<T> {
     const cached = this.#seen.get(index);
-    if (cached && !fresh && runtime.now() - cached.seenAt < runtime.timing.catalogCache) {
-      try {
-        return await work(cached);
-      } catch (error) {
-        // Trying again would only add to the load of a table that is throttled or failing.
-        const mayBeOutdated =
-          error instanceof SakuinError && !["store.throttled", "store.unavailable"].includes(error.code);
-        if (!mayBeOutdated) throw error;
-      }
+    const isRecent = cached && !fresh && runtime.now() - cached.seenAt < runtime.timing.catalogCache;
+    if (!isRecent) return work(await this.#read(runtime, index));
+    try {
+      return await work(cached);
+    } catch (error) {
+      // Another read would only add to the load of a table that is throttled or failing.
+      if (!(error instanceof SakuinError) || hasCode(error, "store.throttled", "store.unavailable")) throw error;
+      const present = await this.#read(runtime, index);
+      if (same(present.catalog, cached.catalog)) throw error;
+      return work(present);
     }
+  }
+
+  async #read(runtime: Runtime, index: string): Promise<SeenCatalog> {
     const seenAt = runtime.now();
     const seen = { seenAt, catalog: await readCatalog(runtime, index) };
     // A name that is no index must not take up memory.
     if (seen.catalog.generations.length > 0) this.#seen.set(index, seen);
     else this.#seen.delete(index);
-    return work(seen);
+    return seen;
   }
 }

@@ -32,3 +32,10 @@ export const DEFAULT_SUGGESTIONS = 8;
 export function refuse(message: string): never {
   throw new SakuinError("query.invalid", message);
 }
+
+export function refuseOverBudget(reason: string): never {
+  throw new SakuinError(
+    "query.budget",
+    `This search ${reason}. Use fewer or longer words, or fewer conditions, sorts and facets.`,
+  );
+}

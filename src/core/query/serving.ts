@@ -7,6 +7,7 @@ import { type Scope, scopeOf } from "../format/keys.ts";
 import { hasSegments } from "../format/layout.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { CheckedQuery, CompiledQuery, TextSearch } from "./compile/compiled.ts";
+import type { Filter } from "./compile/filter.ts";
 import { mapFilters } from "./compile/predicate.ts";
 import { visibilityOf } from "./compile/visibility.ts";
 import { openCursor } from "./cursor.ts";
@@ -59,7 +60,7 @@ export function requireSegmentsForVisibility({ index, generation }: Lease, { fil
 }
 
 /** `option` is one more that must be the same, for this use of the field. */
-export function requireBuilt(lease: Lease, declared: Field, option?: "naturalSort" | "html"): Field {
+export function requireBuilt(lease: Lease, declared: Field, option?: "naturalSort" | "html" | "substrings"): Field {
   const built = builtAs(lease, declared);
   if (built && (!option || built[option] === declared[option])) return built;
   throw new SakuinError("index.building", `Field "${declared.name}" of index "${lease.index}" is still being built.`);
@@ -71,14 +72,18 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
     ...part,
     field: requireBuilt(lease, part.field),
   });
+  const bindFilter = (filter: Filter): Filter => {
+    if (filter.clauses.some(({ operator }) => operator === "contains")) requireBuilt(lease, filter.field, "substrings");
+    return { ...filter, field: requireBuilt(lease, filter.field, "html") };
+  };
   const rankField = query.rankBy && builtAs(lease, query.rankBy.field);
   return {
     ...query,
     rankBy: query.rankBy && rankField && { ...query.rankBy, field: rankField },
     text: query.text && bindText(lease, query.text),
     cursor: query.cursor && openCursor(lease.generation, query.cursor, query.identity),
-    filters: query.filters.map(bind),
-    predicate: query.predicate && mapFilters(query.predicate, bind),
+    filters: query.filters.map(bindFilter),
+    predicate: query.predicate && mapFilters(query.predicate, bindFilter),
     sort: query.sort.map((key) => ({ ...key, field: requireBuilt(lease, key.field, "naturalSort") })),
     origin: query.origin && bind(query.origin),
     distinct: query.distinct && requireBuilt(lease, query.distinct),

@@ -10,7 +10,8 @@ import { type Block, type NewBlock, uncompressedBlocksAfter } from "./file.ts";
 /** With these, about one id in 120 passes a filter that lacks it. */
 const BITS_PER_ID = 10;
 const PROBES = 7;
-const MOST_BLOCK_BYTES = 4000;
+/** Two pages. A reader then soon has the whole filter, and a burst of pending rows finds little of it unread. */
+const MOST_BLOCK_BYTES = 8000;
 
 function blockSizes(ids: number): number[] {
   const bytes = Math.ceil((ids * BITS_PER_ID) / 8);

@@ -4,6 +4,9 @@ import type { Operator, Test } from "./value-type.ts";
 
 export const COMPARISONS: readonly Operator[] = ["eq", "ne", "lt", "lte", "gt", "gte"];
 
+/** One term meets all of a request's tests in turn, and encoding it takes far longer than they do. */
+let last = { term: "0", key: encodeNumber("0") };
+
 /** Compares numeric terms with an operand that covers `span`: one number, one instant or a whole day. */
 export function comparison(operator: Operator, span: Interval): Test {
   const intervals = intervalsOf(operator, span);
@@ -11,8 +14,8 @@ export function comparison(operator: Operator, span: Interval): Test {
     intervals,
     exact: true,
     accepts(term) {
-      const key = encodeNumber(term);
-      return intervals.some((interval) => holds(interval, key));
+      if (last.term !== term) last = { term, key: encodeNumber(term) };
+      return intervals.some((interval) => holds(interval, last.key));
     },
   };
 }

@@ -346,6 +346,44 @@ describe("a change of configuration", () => {
     expect((await own.search("rows", "q=sof")).map(({ id }) => id)).toEqual(["2", "1"]);
   });
 
+  test("to the shards or orderBy of a search index builds nothing", async () => {
+    const fields = { name: "text", sales: "number", shop: "keyword" };
+    const own = await testStack(withOptions({ fields }));
+    await own.deploy(withOptions({ shards: 9, fields: { ...fields, shop: { type: "keyword", orderBy: "sales" } } }));
+    expect((await own.get("/indexes")).body.indexes[0].state).toBe("ready");
+  });
+
+  test.for([
+    [{ substrings: false }, {}, "name.contains=mug", "Smuggler"],
+    [{ substrings: false }, {}, 'where={"name":{"contains":"mug"}}', "Smuggler"],
+    [{}, { html: true }, "name.eq=mug", "<b>mug</b>"],
+    [{ html: true }, {}, "name.contains=bold", '<p class="bold">mug</p>'],
+  ])("from %j to %j holds back %s", async ([before, after, query, name]) => {
+    const own = await testStack(withOptions({}, { type: "text", ...before }));
+    await own.put("rows", { id: "1", name });
+    await own.drain();
+    await own.deploy(withOptions({}, { type: "text", ...after }));
+    expect((await own.get("/indexes/rows/search", query)).body.error?.code).toBe("index.building");
+    expect((await own.get("/indexes/rows/search", "q=mug")).status).toBe(200);
+    await own.build();
+    expect(await own.find("rows", query, "id")).toEqual(["1"]);
+  });
+
+  test("that drops the language, and is then undone, loses no reading", async () => {
+    const own = await testStack(withOptions({ language: "ja" }));
+    const add = async (id) => {
+      await own.put("rows", { id, name: "冷蔵庫" });
+      await own.drain();
+    };
+    await add("1");
+    await own.deploy(withOptions({}));
+    await add("2");
+    await own.deploy(withOptions({ language: "ja" }));
+    expect(await own.find("rows", "q=冷蔵庫", "id")).toEqual(["1", "2"]);
+    await own.build();
+    expect(await own.find("rows", "q=れいぞうこ", "id")).toEqual(["1", "2"]);
+  });
+
   test("that adds require holds q back, because the old generation would correct by every tenant's words", async () => {
     const fields = { name: "text", shop: "keyword" };
     const own = await testStack(withOptions({ fields }));

@@ -43,3 +43,22 @@ test("a facet that is named many times is counted once", async () => {
   expect(body.facets.price.values).toEqual({ 1: 1, 9: 0 });
   expect(matches).toHaveBeenCalledOnce();
 });
+
+test("many conditions on items with many values are refused before they are tested", async () => {
+  const some = (count, from) => Array.from({ length: count }, (_, n) => `t${from + n}`);
+  const rows = Array.from({ length: 300 }, (_, n) => ({ name: "mug", tags: some(800, n) }));
+  const stack = await memoryIndex({ fields: { name: "text", tags: { type: "keyword", many: true } } }, rows);
+  const without = (count) =>
+    stack.get("/indexes/s/count", { where: JSON.stringify({ tags: { ne: some(count, 2000) } }) });
+  expect((await without(10)).body.count).toBe(300);
+  expect((await without(1000)).body.error.code).toBe("query.budget");
+});
+
+test("a warm reader does the work of a request that it refuses only once", async () => {
+  const stack = await memoryIndex({ fields: { name: "text" } }, [{ name: "mug" }]);
+  const reader = new Reader(stack.runtime, stack.stack);
+  await reader.search("s", parseSearch([]));
+  const start = vi.spyOn(SegmentSearch, "start").mockImplementation(async () => new Budget(1).work(1e12));
+  await expect(reader.search("s", parseSearch([]))).rejects.toMatchObject({ code: "query.budget" });
+  expect(start).toHaveBeenCalledOnce();
+});

@@ -247,3 +247,18 @@ test("a batch of long texts is merged as it goes, so that readers never meet all
   expect(most).toBe(ITEMS_PER_READ);
   expect(await stack.count("s", "q=end")).toBe(24);
 });
+
+test("a deleted item's word is no correction, before its merge or after", async () => {
+  const stack = await memoryIndex(NAMES, [{ name: "S.H.I.E.L.D. badge" }, { name: "shield" }]);
+  await mergeAll(stack, "s");
+  const corrected = async () => (await stack.get("/indexes/s/search", "q=sheild")).body.corrected;
+  expect(await corrected()).toBeDefined();
+  await stack.delete("s", { id: "1" });
+  await sync(await leaseOf(stack.runtime, "s"), [{ id: { S: "1" } }], {
+    reason: "change",
+    pacer: new Pacer(stack.runtime, UNLIMITED),
+  });
+  const before = await corrected();
+  await mergeAll(stack, "s");
+  expect(await corrected()).toEqual(before);
+});

@@ -179,11 +179,16 @@ function compileFacet(index: IndexConfig, { field: name, bounds }: FacetKey, now
   if (bounds.length > LIMITS.bands) refuse(`A facet takes at most ${LIMITS.bands} bands.`);
 
   const type = VALUE_TYPES[field.type];
+  const units = field.type === "date" ? `${name}:day, :week or :month` : `${name}:values`;
   const bands = bounds.map((bound) => {
     const from = type.tests("gte", bound, field, now)?.[0]?.intervals[0]?.from;
     return {
       name: bound.trim(),
-      from: from ?? refuse(`A band of ${name} expects ${type.expected}, not ${quote(bound)}.`),
+      from:
+        from ??
+        refuse(
+          `A band of ${name} expects ${type.expected}, not ${quote(bound)}. For counts without bands, write ${units}.`,
+        ),
     };
   });
   if (bands.some(({ from }, place) => place > 0 && from <= (bands[place - 1]?.from ?? ""))) {

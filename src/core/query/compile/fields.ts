@@ -5,5 +5,6 @@ import { refuse } from "../limits.ts";
 
 export function requireField({ fields }: IndexConfig, name: string): Field {
   const known = fields.map((field) => field.name).join(", ");
-  return fieldNamed(fields, name) ?? refuse(`Unknown field ${quote(name)}. The fields are: ${known}.`);
+  const advice = name.includes(",") ? " For several, repeat the parameter." : "";
+  return fieldNamed(fields, name) ?? refuse(`Unknown field ${quote(name)}. The fields are: ${known}.${advice}`);
 }

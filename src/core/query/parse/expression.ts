@@ -75,8 +75,13 @@ export function isLogical(name: string, value: unknown): boolean {
 
 /** Takes such an object as `{ gte: 1, lt: 150 }`. */
 export function conditionsOfField(field: string, conditions: unknown, operandOf: OperandOf): Condition[] {
+  if (Array.isArray(conditions) && /^(or|and)$/i.test(field)) refuse(`Write ${field.toUpperCase()} in capitals.`);
+  if (["string", "number", "boolean"].includes(typeof conditions))
+    refuse(`where.${field} must be an object of conditions. To ask for one value, write { eq: … }.`);
   return membersOf(conditions, `where.${field}`).flatMap(([condition, value]) => {
     const name = `${field}.${condition}`;
+    if (condition === "near" && Array.isArray(value) && value.length > 1)
+      refuse(`${name} takes one place, as "35.68,139.76" or { lat, lon }.`);
     const operands: unknown[] = Array.isArray(value) ? value : [value];
     // To ignore "any of nothing" would turn it into "anything".
     if (operands.length === 0 && condition === "eq") refuse(`${name} is an empty list, which nothing can match.`);

@@ -1,7 +1,7 @@
-import { SakuinError } from "../../errors.ts";
 import type { LoadObserver, Purpose } from "../../segment/loader.ts";
 import { MAX_BATCH_GET } from "../../store/store.ts";
 import type { ReadReport } from "../answer.ts";
+import { refuseOverBudget } from "../limits.ts";
 import { type Cost, LEAST_READ, MAX_READ_UNITS, MAX_UNITS_PAST_BUDGET } from "../meter.ts";
 
 /** The hits of a page may always take this share of `readBudget`, whatever finding them took. */
@@ -45,10 +45,6 @@ export class Budget implements LoadObserver {
     this.#hidesItems = true;
   }
 
-  get hidesItems(): boolean {
-    return this.#hidesItems;
-  }
-
   /** Where items are hidden: the read units of a page's hits, if each were read by itself. */
   get unitsForVisibleHits(): number | undefined {
     return this.#hidesItems ? Math.min(this.#readBudget, MAX_UNITS_FOR_VISIBLE_HITS) : undefined;
@@ -61,7 +57,7 @@ export class Budget implements LoadObserver {
   /** Call before the work is done, so that too much of it is refused quickly. */
   work(bytes: number): void {
     this.#work += bytes;
-    if (this.#work > MAX_WORK) refuse("takes more work than one request may");
+    if (this.#work > MAX_WORK) refuseOverBudget("takes more work than one request may");
   }
 
   rows(list: Range["list"], entries: number, readUnits: number): void {
@@ -88,7 +84,8 @@ export class Budget implements LoadObserver {
 
   round(): void {
     const most = this.#mostUnits;
-    if (this.#units > most) refuse(`needs more than ${most} read units, the most that this index's readBudget allows`);
+    if (this.#units > most)
+      refuseOverBudget(`needs more than ${most} read units, the most that this index's readBudget allows`);
     const { pages, cached } = this.#round;
     this.#round = { pages: 0, cached: 0 };
     if (!this.#billed) return;
@@ -111,11 +108,4 @@ export class Budget implements LoadObserver {
     range.readUnits += readUnits;
     this.#ranges.set(`${list} ${field}`, range);
   }
-}
-
-function refuse(reason: string): never {
-  throw new SakuinError(
-    "query.budget",
-    `This search ${reason}. Use fewer or longer words, or fewer conditions, sorts and facets.`,
-  );
 }

@@ -2,14 +2,16 @@ import { type Column, NO_VALUE, UNUSABLE_CODE } from "../../segment/column.ts";
 import { type Clause, type Filter, failsClauses, meetsClauses, rejectsMissing } from "../compile/filter.ts";
 import type { Budget } from "./budget.ts";
 
-// In the budget's measure: testing one term or finding one bound, and looking at one list of terms.
+// In the budget's measure: testing one term or finding one bound, looking at one list of terms, and at one term in it.
 const TEST_WORK = 100;
 const LIST_WORK = 20;
+const MEMBER_WORK = 2;
 
 /** A 1 for each code of the column whose terms meet the filter, or are rejected by it if it is `negated`. */
 export function codesMeeting(column: Column, filter: Filter, budget: Budget, negated: boolean): Uint8Array {
   const { terms, lists } = column;
-  budget.work(filter.clauses.length * (2 * terms.length + LIST_WORK * lists.length));
+  const listWork = lists.reduce((sum, list) => sum + LIST_WORK + MEMBER_WORK * list.length, 0);
+  budget.work(filter.clauses.length * (2 * terms.length + listWork));
   const byClause = filter.clauses.map((clause) => termsMeeting(column, clause, budget));
   const met = new Uint8Array(column.codeCount).fill(1);
   met[NO_VALUE] = Number(negated ? rejectsMissing(filter) : filter.acceptsMissing);

@@ -9,13 +9,12 @@ import type { WordFinder } from "./word-finder.ts";
 const ANALYSIS_WORK = 100;
 
 /**
- * A word can find an item that does not list it: abcde finds a-b-c-d-e. If only a hidden item has put it among a
- * segment's words, correcting to it would tell of that item. So where items are hidden, a visible one must list it too.
- * The first that has the word nearly always does.
+ * A word can find an item that does not list it: abcde finds a-b-c-d-e. If only a hidden or deleted item has put it among
+ * a segment's words, a correction to it would tell of that item, and change with the next merge. So a visible item must
+ * list it too. The first that has the word nearly always does.
  */
 export async function mayCorrectTo(finder: WordFinder, word: Word, whole: boolean): Promise<boolean> {
   const { segments, loader, budget } = finder.snapshot;
-  if (!budget.hidesItems) return true;
   const parts = word.name.split(" ");
   const lists = (segment: Segment, document: Document): boolean => {
     const words = wordsOf(finder, segment, document);

@@ -115,11 +115,12 @@ export class Relevance {
   endsName(doc: number): number {
     // "Lord of the Rings" does not end with Lord, and must lose nothing by that.
     if (this.#noun && this.#verbatim?.first(doc)) return 1;
-    const [noun, marker] = [this.#noun, this.#forOrWith];
+    const noun = this.#noun;
+    const marker = noun && this.#forOrWith && firstInName(this.#forOrWith, doc);
     for (let each = noun?.first(doc) ?? 0; noun && each !== 0; each = noun.next(each)) {
       // Only as typed, or this would put a singular before the plural that was asked for.
       if (noun.field(each) !== 0 || !(noun.flags(each) & FLAGS.typed)) continue;
-      if (noun.flags(each) & FLAGS.endsClause || (marker && firstInName(marker, doc) === noun.to(each))) return 1;
+      if (noun.flags(each) & FLAGS.endsClause || marker === noun.to(each)) return 1;
     }
     return 0;
   }

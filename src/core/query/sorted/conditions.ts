@@ -1,11 +1,13 @@
 import { listsSeveral } from "../../format/sorted/lists.ts";
 import { accepts, type Filter, rejects } from "../compile/filter.ts";
 import { necessaryFilters, type Predicate } from "../compile/predicate.ts";
+import type { Reads } from "./reads.ts";
 import type { Selection } from "./selection.ts";
 import type { View } from "./view.ts";
 
 /** A selection's conditions. A filter that every match of the predicate meets can choose a range, as a plain one does. */
-export function conditionsOf(
+export function selectionOf(
+  reads: Reads,
   filters: readonly Filter[],
   predicate: Predicate | undefined,
 ): Pick<Selection, "filters" | "predicate"> {
@@ -15,19 +17,20 @@ export function conditionsOf(
     const movesItems = listsSeveral(filter.field) && !filter.field.many;
     if (!movesItems && !all.some(({ field }) => field === filter.field)) all.push(filter);
   }
-  return { filters: all, predicate: predicate && ((_, view) => satisfies(predicate, view)) };
+  return { filters: all, predicate: predicate && ((_, view) => satisfies(reads, predicate, view)) };
 }
 
 /** Undefined if only the item's head can tell. */
-function satisfies(predicate: Predicate, view: View): boolean | undefined {
+function satisfies(reads: Reads, predicate: Predicate, view: View): boolean | undefined {
   if (predicate.kind === "leaf") {
     const terms = view.terms(predicate.filter.field);
+    reads.countWork(predicate.filter, terms ?? []);
     return terms && (predicate.negated ? rejects : accepts)(predicate.filter, terms);
   }
   const decisive = predicate.kind === "or";
   let verdict: boolean | undefined = !decisive;
   for (const member of predicate.members) {
-    const met = satisfies(member, view);
+    const met = satisfies(reads, member, view);
     if (met === decisive) return decisive;
     if (met === undefined) verdict = undefined;
   }

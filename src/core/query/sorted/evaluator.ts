@@ -14,14 +14,16 @@ export class Evaluator {
   readonly selection: Selection;
   readonly layout: Layout;
   readonly heads: Heads;
+  readonly #reads: Reads;
   readonly #readers: readonly RangeReader[];
   /** Ranges that have been read whole, smallest first. Every match is in each of them. */
   complete: readonly RangeReader[] = [];
 
-  constructor({ layout, heads }: Reads, selection: Selection, readers: readonly RangeReader[]) {
+  constructor(reads: Reads, selection: Selection, readers: readonly RangeReader[]) {
     this.selection = selection;
-    this.layout = layout;
-    this.heads = heads;
+    this.layout = reads.layout;
+    this.heads = reads.heads;
+    this.#reads = reads;
     this.#readers = readers;
   }
 
@@ -44,6 +46,7 @@ export class Evaluator {
     let verdict: boolean | undefined = true;
     for (const filter of filters) {
       const terms = view.terms(filter.field);
+      this.#reads.countWork(filter, terms ?? []);
       const met = terms ? accepts(filter, terms) : isMetByScope(this.layout.definition, filter) || undefined;
       if (met === false) return false;
       if (met === undefined) verdict = undefined;

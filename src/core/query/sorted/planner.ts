@@ -61,6 +61,6 @@ export async function findHits(reads: Reads, selection: Selection, mustAdvance =
 }
 
 /** The walks of a sorted selection share one order. An unsorted one keeps to the walk that gave its first page. */
-function walksAllowed({ sort, after }: Selection, { walks }: ChosenRanges): readonly Range[] {
-  return sort || !after ? walks : walks.filter((range) => rangeName(range) === after.range);
+function walksAllowed({ sort, after, keepTo }: Selection, { walks }: ChosenRanges): readonly Range[] {
+  return sort || !(after || keepTo) ? walks : walks.filter((range) => rangeName(range) === (keepTo ?? after?.range));
 }

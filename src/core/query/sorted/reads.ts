@@ -2,10 +2,17 @@ import type { Lease } from "../../catalog/lease.ts";
 import type { Scope } from "../../format/keys.ts";
 import type { Layout } from "../../format/layout.ts";
 import type { Bytes } from "../../values/bytes.ts";
+import type { Term } from "../../values/value-type.ts";
 import type { ReadReport } from "../answer.ts";
+import type { Filter } from "../compile/filter.ts";
+import { refuseOverBudget } from "../limits.ts";
 import { Heads } from "./heads.ts";
 import type { Range } from "./range.ts";
 import { RangeReader } from "./range-reader.ts";
+
+/** Work is counted in tests of one term, and this many take a few seconds. Starting on a clause takes as long as ten. */
+const MAX_WORK = 100_000_000;
+const CLAUSE_WORK = 10;
 
 /** All that one request has read in one scope, so that its page, total and facets pay for no row twice. */
 export class Reads {
@@ -16,6 +23,7 @@ export class Reads {
   /** What is left of the read budget, in the units of eventually consistent reads. */
   readonly allowance: () => number;
   readonly #readers = new Map<string, RangeReader>();
+  #work = 0;
 
   constructor(lease: Lease, scope: Scope, consistent: boolean, allowance: () => number) {
     this.lease = lease;
@@ -36,6 +44,12 @@ export class Reads {
     const reader = this.#readers.get(key) ?? new RangeReader(this, range, after);
     this.#readers.set(key, reader);
     return reader;
+  }
+
+  /** Call before an item's terms are held against a filter. */
+  countWork({ clauses }: Filter, terms: readonly Term[]): void {
+    for (const { tests } of clauses) this.#work += CLAUSE_WORK + tests.length * terms.length;
+    if (this.#work > MAX_WORK) refuseOverBudget("takes more work than one request may");
   }
 
   report(): ReadReport {

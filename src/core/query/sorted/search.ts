@@ -4,28 +4,33 @@ import type { Plan } from "../answer.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
 import { refuseCursor } from "../cursor.ts";
 import type { Matches, Progress, Search } from "../search.ts";
-import { conditionsOf } from "./conditions.ts";
+import { selectionOf } from "./conditions.ts";
 import { findHits } from "./planner.ts";
 import type { Reads } from "./reads.ts";
 import type { Hit, Selection } from "./selection.ts";
 import { findPage } from "./sorted-page.ts";
 
 /** A search of a sorted index. */
-export function sortedSearch(reads: Reads, { filters, predicate, sort, cursor }: CompiledQuery): Search {
+export function sortedSearch(reads: Reads, query: CompiledQuery): Search {
+  const { filters, predicate, sort, cursor } = query;
   if (cursor && !cursor.sorted) refuseCursor("is from before this index was upgraded");
   let found: Pick<Plan, "answeredBy" | "order"> = { answeredBy: "walk", order: "" };
+  let keepTo: string | undefined;
   const find = async (limit: number, needs: Selection["needs"]): Promise<Progress & { hits: readonly Hit[] }> => {
-    const { hits, next, stopped, answeredBy, order } = await findPage(
+    const { hits, next, stopped, answeredBy, order, range } = await findPage(
       reads,
-      { ...conditionsOf(filters, predicate), limit, needs },
+      { ...selectionOf(reads, filters, predicate), limit, needs, keepTo },
       sort,
       cursor?.sorted,
     );
     found = { answeredBy, order };
+    keepTo = range;
     return { hits, next: next && { sorted: next }, stopped };
   };
   return {
     async page(limit) {
+      // Without `sort`, the first page chooses the order. A numbered page has no cursor to tell it which that was.
+      if (query.skip > 0 && sort.length === 0 && !keepTo) await find(query.limit, "hit");
       const { hits, ...progress } = await find(limit, "hit");
       return { ...progress, hits: hits.flatMap(({ view: { copy } }) => (copy ? { copy } : [])) };
     },
@@ -36,7 +41,7 @@ export function sortedSearch(reads: Reads, { filters, predicate, sort, cursor }:
     async matches(others, needs) {
       const { hits, stopped } = await findHits(
         reads,
-        { ...conditionsOf(others, predicate), needs, limit: Number.POSITIVE_INFINITY },
+        { ...selectionOf(reads, others, predicate), needs, limit: Number.POSITIVE_INFINITY },
         false,
       );
       return matchesOf(hits, !stopped);

@@ -20,6 +20,8 @@ export interface Selection {
   /** What must be known of each match: the whole hit, or only these fields. */
   readonly needs: "hit" | readonly Field[];
   readonly after?: ListPlace;
+  /** Without `sort`: the name of the range whose order the hits must keep, since earlier ones were in it. */
+  readonly keepTo?: string;
 }
 
 export interface Hit {

@@ -17,6 +17,8 @@ import type { Hit, Outcome, Selection } from "./selection.ts";
 export interface SortedPage extends Pick<Outcome, "hits" | "stopped" | "answeredBy"> {
   /** The name of the field in whose order a list was read. */
   readonly order: string;
+  /** The name of the range that was read, if one gave the whole page. */
+  readonly range?: string;
   /** Undefined if there are no more matches. */
   readonly next?: SortedPlace;
 }
@@ -31,8 +33,9 @@ export async function findPage(
 ): Promise<SortedPage> {
   if (!sort || rest.length === 0) {
     const { position, order, ...page } = await findHits(reads, { ...selection, sort, after: from.after });
-    const next = position === undefined ? undefined : { after: { range: rangeName(order), position } };
-    return { ...page, order: order.field.name, next };
+    const range = rangeName(order);
+    const next = position === undefined ? undefined : { after: { range, position } };
+    return { ...page, order: order.field.name, range, next };
   }
 
   const hits: Hit[] = [];

@@ -32,6 +32,17 @@ describe.for(KINDS)("in %s", ([, fields]) => {
     expect([body.stats.qty.count, body.stats.qty.sum, body.facets.qty.values]).toEqual([303, 607, { 2: 2, 3: 1 }]);
   });
 
+  test("numbered pages without sort have each match once", async () => {
+    const items = Array.from({ length: 800 }, (_, n) => ({ status: "abc"[n % 3], price: n % 100 }));
+    const index = await indexOf({ fields }, items);
+    const pages = ["", "&page=2", "&page=3", "&page=4", "&page=5", "&page=6"];
+    const found = await Promise.all(
+      pages.map((page) => index.get("search", `status.ne=a&price.gte=90&limit=10${page}`)),
+    );
+    const expected = items.flatMap(({ status, price }, n) => (status !== "a" && price >= 90 ? `${n}` : []));
+    expect(found.flatMap(ids).sort()).toEqual(expected.sort());
+  });
+
   test("a cursor is bound to its where", async () => {
     const index = await indexOf({ fields }, [{ price: 1 }, { price: 2 }, { price: 3 }]);
     const { cursor } = (await index.get("search", { where: '{"NOT":{"price":{"eq":1}}}', limit: 1 })).body;
@@ -238,4 +249,30 @@ test.for([
   [{ logSearches: true }, "needs a text field"],
 ])("%j is refused", ([options, reason]) => {
   expect(() => parseConfig(configOf({ fields: SORTED_FIELDS, ...options }))).toThrow(reason);
+});
+
+test("a sorted index refuses a thousand conditions on items with many values", async () => {
+  const some = (count, from) => Array.from({ length: count }, (_, n) => `t${from + n}`);
+  const items = Array.from({ length: 200 }, () => ({ price: 1, lines: some(600, 0).map((tag) => ({ tag })) }));
+  const index = await indexOf({ fields: { price: "number", tag: { type: "keyword", from: "lines.tag" } } }, items);
+  const without = (count) => index.get("count", { where: JSON.stringify({ NOT: { tag: { eq: some(count, 600) } } }) });
+  expect((await without(10)).body.count).toBe(200);
+  expect((await without(1000)).body.error.code).toBe("query.budget");
+});
+
+test("rankBy orders a search index that has places and no text", async () => {
+  const items = [1, 3, 2].map((price) => ({ price, place: { lat: 35, lng: 139 } }));
+  const index = await indexOf({ fields: { place: "geo", price: "number" }, rankBy: "-price" }, items);
+  expect((await index.get("search", "")).body.items.map(({ price }) => price)).toEqual([3, 2, 1]);
+});
+
+test.for([
+  [{ facets: "at:year" }, "write at:day, :week or :month"],
+  [{ stats: "price,qty" }, "repeat the parameter"],
+  [{ where: '{"or":[{"price":{"eq":1}}]}' }, "Write OR in capitals"],
+  [{ where: '{"status":"done"}' }, "write { eq: … }"],
+  [{ where: '{"place":{"near":[35,139],"within":9}}' }, "takes one place"],
+])("%j is told what to write", async ([request, advice]) => {
+  const index = await indexOf({ fields: { ...SEARCH_FIELDS, place: "geo" } });
+  expect(refusal(await index.get("search", request))).toContain(advice);
 });
