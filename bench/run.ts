@@ -8,7 +8,7 @@ import { type LibraryFigures, measureLibraries } from "./parts/libraries.ts";
 import { type MemoryFigures, measureMemory } from "./parts/memory.ts";
 import { measureRivals, type RivalFigures } from "./parts/rivals.ts";
 import { type LoginFigures, measureLogins, measureTenant } from "./parts/small.ts";
-import { measureBulkLoad, measureVisits, type VisitFigures } from "./parts/visits.ts";
+import { type BulkFigures, measureBulkWrites, measureVisits, type VisitFigures } from "./parts/visits.ts";
 import { say } from "./progress.ts";
 import { Rig } from "./rig.ts";
 import { type Judged, type SakuinScore, type Scope, scoreSakuin } from "./search-box/relevance.ts";
@@ -30,7 +30,7 @@ interface Parts {
   japanese: JapaneseFigures;
   tenant: Spread;
   logins: LoginFigures;
-  bulk: Spread & { readonly most: number };
+  bulk: BulkFigures;
 }
 
 /** What was measured on one catalogue. Each part is there only if it was run. */
@@ -80,7 +80,7 @@ const MEASURES: { [Part in keyof Parts]: (subject: Subject) => Promise<Parts[Par
   tenant: ({ rows, settings }) => measureTenant(rows, settings),
   japanese: scoreJapaneseShop,
   logins: measureLogins,
-  bulk: async ({ shop }) => measureBulkLoad(await shop()),
+  bulk: async ({ shop }) => measureBulkWrites(await shop()),
 };
 
 export const PARTS = Object.keys(MEASURES) as (keyof Parts)[];

@@ -100,18 +100,25 @@ export class Shop extends Rig {
     const { rows, settings } = this;
     const loaded = rows.length - Math.min(settings.changes, rows.length >> 1);
     await this.feed(rows.slice(0, loaded), BULK_BATCH);
-    // The merges of a large index are too rare to show in a few thousand changes, so each is given its share of the load's.
-    const share = loaded > 2 * settings.changes ? this.#jobUnits / loaded : 0;
     const stream = async (written: readonly Item[]): Promise<Units> => {
+      const before = this.#jobUnits;
       const { readUnits, writeUnits } = await this.tables.billed(() => this.feed(written, STREAM_BATCH, "change"));
-      return { readUnits: readUnits / written.length, writeUnits: writeUnits / written.length + share };
+      const byWriters = writeUnits - (this.#jobUnits - before);
+      return { readUnits: readUnits / written.length, writeUnits: byWriters / written.length };
     };
     const random = new Random(`${settings.seed}/changes`);
     const insert = await stream(rows.slice(loaded));
     const change = await stream(Array.from({ length: settings.changes }, () => this.#change(random)));
+    // A large merge is too rare to show fairly in a few thousand writes, so every write so far gets an equal share of the jobs.
+    const share = this.#jobUnits / (rows.length + settings.changes);
+    const withJobs = (units: Units): Units => ({ ...units, writeUnits: units.writeUnits + share });
     while (!(await this.#isHalfFull())) await this.write([this.#change(random)]);
     await this.runJobs();
-    this.writes = { insert, change, storedBytes: this.tables.storedBytes(this.definition.indexTable) / rows.length };
+    this.writes = {
+      insert: withJobs(insert),
+      change: withJobs(change),
+      storedBytes: this.tables.storedBytes(this.definition.indexTable) / rows.length,
+    };
   }
 
   /** Gives a random product a new price. One in ten also gets another's name, and one in ten another's category. */

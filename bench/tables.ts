@@ -38,7 +38,8 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
   return {
     reads: across({
       "Warm: read units for a request": ({ visits }) => spread(visits?.warm.units),
-      "Warm: the same during a bulk load": ({ bulk }) => spread(bulk),
+      "Warm: the same while products are added in bulk": ({ bulk }) => spread(bulk?.added),
+      "Warm: the same while products are changed in bulk": ({ bulk }) => spread(bulk?.changed),
       "Cold: read units for the first screen": ({ visits }) => visits?.cold.firstScreen,
       "Cold: read units for a whole visit": ({ visits }) => spread(visits?.cold.visit),
       [`Cold: a request to a tenant of ${TENANT_ITEMS} products`]: ({ tenant }) => spread(tenant),
@@ -100,9 +101,21 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
         searches - missed.length,
       ]),
     ),
-    runs: down(["Requests in a visit", "Answers left no room", "Dearest in a bulk load", "Machine"], (figures) => {
-      const { visits, bulk } = figures;
-      return visits && [[visits.requests, percent(visits.pinned), bulk?.most, visits.machine]];
-    }),
+    runs: down(
+      ["Requests in a visit", "Answers left no room", "Dearest in bulk: adding; changing", "Machine"],
+      (figures) => {
+        const { visits, bulk } = figures;
+        return (
+          visits && [
+            [
+              visits.requests,
+              percent(visits.pinned),
+              bulk && `${bulk.added.most}; ${bulk.changed.most}`,
+              visits.machine,
+            ],
+          ]
+        );
+      },
+    ),
   };
 }

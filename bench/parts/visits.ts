@@ -1,6 +1,7 @@
 import pMap from "p-map";
 import { chunks } from "../../src/core/store/batches.ts";
 import { sum } from "../../src/core/store/units.ts";
+import type { Item } from "../../src/core/values/attribute.ts";
 import { inOwnProcess } from "../own-process.ts";
 import type { Shop, WriteFigures } from "../shop.ts";
 import { mean, percentile, type Spread, shareOf, spreadOf } from "../statistics.ts";
@@ -30,6 +31,8 @@ export interface VisitFigures extends WriteFigures {
     readonly warming: number;
   };
 }
+
+export type BulkFigures = Record<"added" | "changed", Spread & { readonly most: number }>;
 
 export async function measureVisits(shop: Shop): Promise<VisitFigures> {
   const [warmingVisits, visits] = [shop.visits("warming"), shop.visits("measured")];
@@ -70,23 +73,30 @@ export async function measureVisits(shop: Shop): Promise<VisitFigures> {
   };
 }
 
-/** Read units of a warm reader's requests while new products pour in. The shop's `rows` do not get them, so this comes last. */
-export async function measureBulkLoad(shop: Shop): Promise<Spread & { most: number }> {
+/** Read units of a warm reader's requests while writes pour in. The shop's `rows` do not get them, so this comes last. */
+export async function measureBulkWrites(shop: Shop): Promise<BulkFigures> {
   const ask = newReader(shop);
   await play(ask, shop.visits("warming").flat().map(parametersOf));
-  const added = shop.rows.slice(0, shop.settings.changes).map((row, n) => ({ ...row, product_id: { S: `new-${n}` } }));
-  let loading = true;
-  const load = pMap(chunks(added, BULK.page), (page) => shop.write(page, "backfill"), { concurrency: BULK.writers });
-  const search = async (): Promise<number[]> => {
-    const steps = shop.visits("measured").flat();
-    const units: number[] = [];
-    // The tables bill the writers too, so these are the units that the answers report.
-    while (loading)
-      units.push((await ask(parametersOf(steps[units.length % steps.length] ?? {}))).answer.cost.readUnits);
-    return units;
+  const some = shop.rows.slice(0, shop.settings.changes);
+  const steps = shop.visits("measured").flat();
+
+  const searchDuring = async (rows: readonly Item[]): Promise<BulkFigures["added"]> => {
+    let writing = true;
+    const writes = pMap(chunks(rows, BULK.page), (page) => shop.write(page, "backfill"), { concurrency: BULK.writers });
+    const search = async (): Promise<number[]> => {
+      const units: number[] = [];
+      // The tables bill the writers too, so these are the units that the answers report.
+      while (writing)
+        units.push((await ask(parametersOf(steps[units.length % steps.length] ?? {}))).answer.cost.readUnits);
+      return units;
+    };
+    const [units] = await Promise.all([search(), writes.finally(() => (writing = false))]);
+    return { ...spreadOf(units), most: Math.max(...units) };
   };
-  const [units] = await Promise.all([search(), load.finally(() => (loading = false))]);
+  const added = await searchDuring(some.map((row, n) => ({ ...row, product_id: { S: `new-${n}` } })));
+  const changed = await searchDuring(some.map((row) => ({ ...row, price: { N: "0.01" } })));
+
   const { total } = (await ask(parametersOf({}))).answer;
-  if (total.count !== shop.rows.length + added.length) throw new Error("The bulk load lost or repeated products.");
-  return { ...spreadOf(units), most: Math.max(...units) };
+  if (total.count !== shop.rows.length + some.length) throw new Error("The bulk writes lost or repeated products.");
+  return { added, changed };
 }
