@@ -52,7 +52,11 @@ export const PLANTED_BUGS = {
     ["src/core/write/observe.ts", "after, consistent: true", "after, consistent: false"],
   ],
   "the catalog is read without ConsistentRead": [
-    ["src/core/catalog/catalog-table.ts", "consistent: true", "consistent: false"],
+    [
+      "src/core/store/batches.ts",
+      "{ S: pk } }, consistent: true",
+      "{ S: pk } }, consistent: table !== runtime.catalogTable",
+    ],
   ],
   "the stream handler alone reads the catalog without ConsistentRead": [
     [
@@ -62,7 +66,7 @@ export const PLANTED_BUGS = {
     ],
   ],
   "the backfill scans without ConsistentRead": [
-    ["src/core/maintain/build/segment.ts", "consistent: true", "consistent: false"],
+    ["src/core/maintain/build/scan-segment.ts", "consistent: true", "consistent: false"],
   ],
   "UnprocessedKeys are dropped": [["src/core/store/batches.ts", "keys = unprocessed;", "keys = [];"]],
   "a record with one image is skipped": [

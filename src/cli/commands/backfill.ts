@@ -1,6 +1,6 @@
 import { SakuinError } from "../../core/errors.ts";
 import { backfill, leaseTarget } from "../../core/maintain/build/backfill.ts";
-import type { SegmentOptions } from "../../core/maintain/build/segment.ts";
+import type { ScanOptions } from "../../core/maintain/build/scan-segment.ts";
 import { startRebuild } from "../../core/maintain/build/targets.ts";
 import { type IndexStatus, type Progress, readProgress, readStatus } from "../../core/maintain/status.ts";
 import { sweep } from "../../core/maintain/sweep/sweep.ts";
@@ -55,7 +55,7 @@ async function build(
   runtime: Runtime,
   { name, state }: IndexStatus,
   rebuild: boolean,
-  work: SegmentOptions,
+  work: ScanOptions,
 ): Promise<Outcome> {
   if (state === "ready" && !rebuild) return { name, state };
   const read = async (): Promise<Progress> => readProgress(runtime, (await leaseTarget(runtime, name)).generation);
@@ -81,7 +81,7 @@ function describe({ name, rows }: Outcome): string {
 }
 
 /** The sweep takes an index table that the file does not name to be deleted, so an outdated file must not drive it. */
-async function sweepIfCurrent({ runtime, stack }: Session, work: SegmentOptions): Promise<void> {
+async function sweepIfCurrent({ runtime, stack }: Session, work: ScanOptions): Promise<void> {
   const statuses = await readStatus(runtime, stack);
   if (!statuses.some(({ generations }) => generations.some(({ state }) => state === "retired"))) return;
   if (!statuses.every(({ current }) => current)) return;

@@ -1,10 +1,9 @@
 import { same } from "../definition/definition.ts";
-import { getOne } from "../store/batches.ts";
+import { getOne, readPartition } from "../store/batches.ts";
 import { type RetryLimits, retry } from "../store/retry.ts";
 import { rowKey, sortKeyOf } from "../store/row-key.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { type RowCodec, updateRow } from "../store/update-row.ts";
-import type { Item } from "../values/attribute.ts";
 import type { Catalog } from "./catalog.ts";
 
 // All reads here are consistent. A writer that missed a new generation would skip a change that its backfill has passed.
@@ -24,14 +23,7 @@ export async function readCatalog(runtime: Runtime, index: string): Promise<Cata
 }
 
 export async function readCatalogs(runtime: Runtime, limits?: RetryLimits): Promise<Catalog[]> {
-  const request = { table: runtime.catalogTable, partition: { name: "pk", value: { S: PARTITION } }, consistent: true };
-  const rows: Item[] = [];
-  let after: Item | undefined;
-  do {
-    const page = await retry(runtime, () => runtime.store.query({ ...request, after }), limits);
-    rows.push(...page.items);
-    after = page.next;
-  } while (after);
+  const rows = await readPartition(runtime, runtime.catalogTable, PARTITION, limits);
   return rows.map((row) => codec(sortKeyOf(row)).read(row));
 }
 

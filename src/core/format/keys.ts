@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Field } from "../definition/config.ts";
 import { addressOf, partitionOf, rowKey, sortKeyOf } from "../store/row-key.ts";
 import type { Item } from "../values/attribute.ts";
@@ -31,7 +31,7 @@ export type Scope = string;
 
 export function scopeOf(required: readonly Term[]): Scope {
   if (required.length === 0) return "";
-  return createHash("sha256").update(JSON.stringify(required)).digest("base64url").slice(0, SCOPE_CHARACTERS);
+  return hash("sha256", JSON.stringify(required), "base64url").slice(0, SCOPE_CHARACTERS);
 }
 
 /** Every way to take one value of each required field. An item that lacks one has none, so no query can reach it. */

@@ -4,7 +4,7 @@ import { stringOf } from "../values/text.ts";
 import { VALUE_TYPES } from "../values/types.ts";
 import { type Term, UNUSABLE, type ValueType } from "../values/value-type.ts";
 
-export const MAX_VALUES = 1000;
+const MAX_VALUES = 1000;
 
 /** Why something was left out of the index. */
 export type Reason =

@@ -6,14 +6,14 @@ import { readCheckpoints } from "./build/checkpoints.ts";
 /** Builds that run at once. Each takes an equal part of the read and write rates. */
 export const BUILD_CONCURRENCY = 4;
 
-/** A sweep has a segment for each, so that it deletes at the rate at which a build writes. */
+/** A sweep has a scan segment for each, so that it deletes at the rate at which a build writes. */
 export const SWEEP_SEGMENTS: readonly number[] = [...Array(BUILD_CONCURRENCY).keys()];
 
 /** A job only points at work. The catalog and the checkpoints say what is left, so jobs may be repeated or lost. */
 export type Job =
-  SegmentJob | { readonly kind: "sweep"; readonly segment?: number } | { readonly kind: "repair" | "verify" | "merge" };
+  BackfillJob | { readonly kind: "sweep"; readonly segment: number } | { readonly kind: "repair" | "verify" | "merge" };
 
-export interface SegmentJob {
+export interface BackfillJob {
   readonly kind: "segment";
   readonly index: string;
   readonly generation: string;
@@ -33,7 +33,7 @@ export interface QueueEvent {
 /** Fails to have SQS deliver the message again. Its mapping delivers one at a time. */
 export type QueueHandler = (event: QueueEvent, invocation: Invocation) => Promise<void>;
 
-/** A job for each unfinished segment of each target that is being built. */
+/** A job for each unfinished scan segment of each target that is being built. */
 export async function buildJobs(runtime: Runtime, catalogs: readonly Catalog[]): Promise<Job[]> {
   const jobs: Job[] = [];
   for (const catalog of catalogs) {

@@ -160,11 +160,11 @@ export class Reader {
         }
         const newReads = (extraUnits: number): Reads => {
           const budget = Math.min(index.readBudget, MAX_READ_UNITS) + extraUnits;
-          const allowance = (): number =>
+          const unitsLeft = (): number =>
             runtime.now() - startedAt > MAX_MILLISECONDS
               ? Number.NEGATIVE_INFINITY
               : (budget - cost.readUnits) / (consistent ? 2 : 1);
-          return new Reads(lease, scope, consistent, allowance);
+          return new Reads(lease, scope, consistent, unitsLeft);
         };
         if (needsText(query)) {
           const request = { lease, scope, consistent, newReads: () => newReads(cost.readUnits) };

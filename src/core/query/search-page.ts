@@ -9,7 +9,7 @@ import {
   type SearchPage,
   type Snippets,
 } from "./answer.ts";
-import { countAll, groupsOf } from "./collect/facets.ts";
+import { countAll, countByValue } from "./collect/facets.ts";
 import type { CompiledQuery } from "./compile/compiled.ts";
 import { sealCursor } from "./cursor.ts";
 import { distanceOf, highlightsOf, hitOf, snippetsOf } from "./hit.ts";
@@ -87,7 +87,7 @@ export async function answerSearch(request: Request, asked: SearchQuery): Promis
 export async function answerCount(request: Request, asked: CountQuery): Promise<CountPage> {
   const { by } = request.query;
   const { matches, ...progress } = await request.search.count(by ? [by] : []);
-  const groups = by && Object.fromEntries(groupsOf(by, matches));
+  const groups = by && Object.fromEntries(countByValue(by, matches));
   if (responseBytes(JSON.stringify(groups ?? {})) > MAX_PAGE_BYTES) refuseManyValues("groups");
   return { count: matches.count, groups, ...pagedOf(request, asked, progress, matches.count) };
 }

@@ -3,7 +3,7 @@ import type { Lease } from "../catalog/lease.ts";
 import { SakuinError } from "../errors.ts";
 import { manifestKey, pendingPartition, type Scope } from "../format/keys.ts";
 import type { Layout } from "../format/layout.ts";
-import { getOne } from "../store/batches.ts";
+import { getOne, pages } from "../store/batches.ts";
 import { REVISION } from "../store/store.ts";
 import type { AttributeValue, Item } from "../values/attribute.ts";
 
@@ -67,16 +67,13 @@ function checksumOf(json: string, refill = ""): string {
 }
 
 /** A scope's pending rows, a page at a time. */
-export async function* pendingPages(
+export function pendingPages(
   { runtime, generation }: Lease,
   scope: Scope,
   consistent: boolean,
 ): AsyncGenerator<Item[]> {
   const partition = { name: "pk", value: { S: pendingPartition(generation, scope) } };
-  let after: Item | undefined;
-  do {
-    const page = await runtime.store.query({ table: generation.definition.indexTable, partition, consistent, after });
-    yield page.items;
-    after = page.next;
-  } while (after);
+  return pages((after) =>
+    runtime.store.query({ table: generation.definition.indexTable, partition, consistent, after }),
+  );
 }

@@ -1,8 +1,11 @@
 import type { Document } from "../analysis/document.ts";
 import type { TermTable } from "../analysis/tokens.ts";
+import type { Lease } from "../catalog/lease.ts";
 import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
 import { bucketOf, type ItemId } from "../format/item-id.ts";
+import { checkDeadline } from "../store/deadline.ts";
+import type { RetryLimits } from "../store/retry.ts";
 import { bisect } from "../values/bisect.ts";
 import { type Bytes, TOP } from "../values/bytes.ts";
 import type { BuiltSegment } from "./build.ts";
@@ -12,7 +15,7 @@ import { type Codec, LINES, NUMBERS } from "./encoding.ts";
 import { type Block, type Deletions, type Directory, directoryCodec, type Table } from "./file.ts";
 import { filterBlocks, passesFilter } from "./id-filter.ts";
 import { findInBlock, IDS } from "./ids.ts";
-import type { FileSource, Later, Loader, Purpose } from "./loader.ts";
+import { type FileSource, type Later, Loader, type Purpose } from "./loader.ts";
 import type { SegmentInfo } from "./manifest.ts";
 import { POSTINGS, type Postings } from "./postings.ts";
 import { type FieldTable, fieldTable } from "./tables.ts";
@@ -180,4 +183,17 @@ export function liveDocuments(segments: readonly Segment[]): Uint8Array[] {
     }
   }
   return [...live.values()];
+}
+
+/** For work that has no budget to keep: merges and checks. */
+export async function openSegments(
+  lease: Lease,
+  infos: readonly SegmentInfo[],
+  retries: RetryLimits,
+): Promise<{ loader: Loader; segments: Segment[] }> {
+  checkDeadline(lease.runtime.now(), retries.deadline);
+  const loader = new Loader(lease, lease.runtime.merging.cache, retries);
+  const segments = infos.map((info) => Segment.stored(loader, lease.generation.definition, info));
+  await loader.load();
+  return { loader, segments };
 }

@@ -1,8 +1,8 @@
 import { SakuinError } from "../errors.ts";
 import type { Item } from "../values/attribute.ts";
-import { backoff, retry } from "./retry.ts";
+import { backoff, type RetryLimits, retry } from "./retry.ts";
 import type { Runtime } from "./runtime.ts";
-import { type GetRequest, MAX_BATCH_GET, MAX_BATCH_WRITE, type PageRequest } from "./store.ts";
+import { type GetRequest, MAX_BATCH_GET, MAX_BATCH_WRITE, type Page, type PageRequest } from "./store.ts";
 
 const FRUITLESS_READS = 3;
 /** Requests in a row that write nothing, before giving up: about 15 seconds of backoff. */
@@ -63,17 +63,34 @@ async function writeAll(
 }
 
 /** A whole table in key order within each partition, one page in memory at a time. */
-export async function* scanAll(runtime: Runtime, request: PageRequest, segments = 1): AsyncGenerator<Item[]> {
-  let after = request.after;
-  for (let segment = 0; segment < segments; segment++) {
-    do {
-      const page = await retry(runtime, () =>
-        runtime.store.scan({ limit: SCAN_PAGE_ITEMS, ...request, segment, segments, after }),
-      );
-      yield page.items;
-      after = page.next;
-    } while (after);
-  }
+export function scanAll(runtime: Runtime, request: PageRequest): AsyncGenerator<Item[]> {
+  const whole = { limit: SCAN_PAGE_ITEMS, ...request, segment: 0, segments: 1 };
+  return pages((after) => retry(runtime, () => runtime.store.scan({ ...whole, after })));
+}
+
+/** The rows of a Query or Scan, a page at a time. */
+export async function* pages(read: (after: Item | undefined) => Promise<Page>): AsyncGenerator<Item[]> {
+  let after: Item | undefined;
+  do {
+    const page = await read(after);
+    yield page.items;
+    after = page.next;
+  } while (after);
+}
+
+/** Every row of a partition in one of Sakuin's own tables, read consistently. */
+export async function readPartition(
+  runtime: Runtime,
+  table: string,
+  pk: string,
+  limits?: RetryLimits,
+): Promise<Item[]> {
+  const request = { table, partition: { name: "pk", value: { S: pk } }, consistent: true };
+  const read = (after?: Item): Promise<Page> =>
+    retry(runtime, () => runtime.store.query({ ...request, after }), limits);
+  const rows: Item[] = [];
+  for await (const page of pages(read)) rows.push(...page);
+  return rows;
 }
 
 function leftUnprocessed(table: string, left: readonly Item[]): SakuinError {

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 
 /** Suits a Lambda of 256 MB. */
-export const DEFAULT_CACHE_BYTES = 48 * 1024 * 1024;
+const DEFAULT_CACHE_BYTES = 48 * 1024 * 1024;
 
 /** Holds parts of segments. They never change, so nothing in it is ever out of date. */
 export type Cache = LRUCache<string, object>;

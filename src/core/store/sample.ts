@@ -28,7 +28,7 @@ export interface SampleOptions {
   readonly pacer?: Pacer;
 }
 
-interface Segment {
+interface ScanSegment {
   readonly segment: number;
   readonly rows: Item[];
   after?: Item;
@@ -47,9 +47,9 @@ export async function sampleTable(
 ): Promise<SampledTable> {
   const description = await retry(runtime, () => runtime.store.describe(table));
   const request = { table, attributes, consistent: false, segments: SEGMENTS };
-  const segments = Array.from({ length: SEGMENTS }, (_, segment): Segment => ({ segment, rows: [] }));
+  const segments = Array.from({ length: SEGMENTS }, (_, segment): ScanSegment => ({ segment, rows: [] }));
   let count = 0;
-  const read = async (part: Segment, limit: number): Promise<void> => {
+  const read = async (part: ScanSegment, limit: number): Promise<void> => {
     const { segment, after } = part;
     await pacer?.wait();
     const page = await retry(runtime, () => runtime.store.scan({ ...request, segment, limit, after }));

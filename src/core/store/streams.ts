@@ -18,7 +18,6 @@ export interface ShardAddress {
 }
 
 export interface Shard extends ShardAddress {
-  readonly parentId?: string;
   readonly closed: boolean;
 }
 
@@ -43,7 +42,6 @@ export function dynamoStreams(client: DynamoDBStreamsClient): Streams {
       const shards = (StreamDescription?.Shards ?? []).map((shard) => ({
         streamArn,
         shardId: shard.ShardId ?? "",
-        parentId: shard.ParentShardId,
         closed: shard.SequenceNumberRange?.EndingSequenceNumber !== undefined,
       }));
       return { shards, next: StreamDescription?.LastEvaluatedShardId };

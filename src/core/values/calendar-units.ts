@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { startOfDay } from "./calendar.ts";
+import { NANOS_PER_MS, startOfDay } from "./calendar.ts";
 
 export const CALENDAR_UNITS = ["day", "week", "month"] as const;
 export type CalendarUnit = (typeof CALENDAR_UNITS)[number];
@@ -22,7 +22,7 @@ const starts = new LRUCache<string, bigint>({ max: 20_000 });
 /** Days start where they do for a condition, so a count for a day is what `eq` with that day finds. */
 export function spanAround(instant: bigint, unit: CalendarUnit, timeZone: string): CalendarSpan {
   // Days are numbered from 1970-01-01, and no zone is a whole day ahead of UTC.
-  let day = Math.floor(Number(instant / 1_000_000n) / DAY_MILLISECONDS) + 1;
+  let day = Math.floor(Number(instant / NANOS_PER_MS) / DAY_MILLISECONDS) + 1;
   while (startOf(day, timeZone) > instant) day--;
   const [first, next] = daysAround(day, unit);
   const firstDay = new Date(first * DAY_MILLISECONDS).toISOString().split("T")[0] as string;

@@ -1,6 +1,6 @@
 import { DateTime, FixedOffsetZone, type Zone } from "luxon";
 
-// Dates that start with their year. Every index format reads these alike.
+// Dates that start with their year.
 
 /** The time that a date covers, in epoch nanoseconds. `end` is worked out on demand, since stored dates need none. */
 export interface Period {
@@ -10,7 +10,7 @@ export interface Period {
 
 export type Parts = Partial<Record<string, string>>;
 
-const NANOS_PER_MS = 1_000_000n;
+export const NANOS_PER_MS = 1_000_000n;
 
 const DAYS = [
   /^(?<year>\d{4})(?<mark>[-/.])(?<month>\d\d?)\k<mark>(?<day>\d\d?)(?<time>[T ].+)?$/i,

@@ -46,9 +46,9 @@ export function parseRelativeDate(text: string, now: number): Period | undefined
  * The digits before the point give the unit: up to 11 are seconds, up to 15 milliseconds, 16 microseconds and 19
  * nanoseconds. 17 or 18 may be the ticks of Windows or .NET, which start in other centuries.
  */
-export function epochPeriod(text: string, mostDigits = 19): Period | undefined {
+function epochPeriod(text: string): Period | undefined {
   const decimal = parseDecimal(text);
-  if (!decimal || decimal.exponent > mostDigits || [17, 18].includes(decimal.exponent)) return undefined;
+  if (!decimal || decimal.exponent > 19 || [17, 18].includes(decimal.exponent)) return undefined;
   const { exponent, digits, negative } = decimal;
   const length = Math.max(0, exponent + (exponent <= 11 ? 9 : exponent <= 15 ? 6 : 19 - exponent));
   const magnitude = BigInt(digits.slice(0, length).padEnd(length, "0"));

@@ -3,19 +3,14 @@ import { COMPARISONS, comparison } from "./comparison.ts";
 import { parseDate, parseRelativeDate } from "./date-parser.ts";
 import type { ValueType } from "./value-type.ts";
 
-/** Dates as `parse` reads them. */
-export function dateType(parse: typeof parseDate): ValueType {
-  return {
-    operators: COMPARISONS,
-    expected: "a date such as 2024-05, 2024-05-01 or 2024-05-01T09:30:00+09:00",
-    read: (value, { timeZone = "UTC" }) => parse(value.S ?? value.N ?? "", timeZone)?.start.toString(),
-    encode: encodeNumber,
-    tests(operator, operand, { timeZone = "UTC" }, now) {
-      const period = parseRelativeDate(operand, now) ?? parseDate(operand, timeZone);
-      if (!period) return undefined;
-      return [comparison(operator, { from: encodeNumber(`${period.start}`), to: encodeNumber(`${period.end()}`) })];
-    },
-  };
-}
-
-export const date = dateType(parseDate);
+export const date: ValueType = {
+  operators: COMPARISONS,
+  expected: "a date such as 2024-05, 2024-05-01 or 2024-05-01T09:30:00+09:00",
+  read: (value, { timeZone = "UTC" }) => parseDate(value.S ?? value.N ?? "", timeZone)?.start.toString(),
+  encode: encodeNumber,
+  tests(operator, operand, { timeZone = "UTC" }, now) {
+    const period = parseRelativeDate(operand, now) ?? parseDate(operand, timeZone);
+    if (!period) return undefined;
+    return [comparison(operator, { from: encodeNumber(`${period.start}`), to: encodeNumber(`${period.end()}`) })];
+  },
+};

@@ -46,6 +46,6 @@ export interface ValueType {
   read(value: AttributeValue, options: ValueOptions): Term | undefined;
   /** Must not depend on Unicode or time-zone tables: stored terms have to give the same keys for ever. */
   encode(term: Term, options: ValueOptions): Bytes;
-  /** The tests that a condition stands for, all of which must hold. Undefined if the operand is unusable. */
+  /** The tests that a condition stands for, any of which may hold. Undefined if the operand is unusable. */
   tests(operator: Operator, operand: string, options: ValueOptions, now: number): Test[] | undefined;
 }

@@ -5,7 +5,7 @@ import { toHiragana } from "./fold.ts";
 // the keys of stored entries follow from them and must not change with the runtime.
 
 /** Punctuation, symbols and the space, as the contents of a character class. */
-export const SEPARATORS = String.raw`\0-\/:-@\[-\x60\{-\xbf\xd7\xf7\u060c\u061b\u061f\u0964\u0965\u2000-\u2bff\u2e00-\u2e7f\u3000-\u3004\u3008-\u3020\u3030\u303d\u30a0\u30fb\ufffd`;
+const SEPARATORS = String.raw`\0-\/:-@\[-\x60\{-\xbf\xd7\xf7\u060c\u061b\u061f\u0964\u0965\u2000-\u2bff\u2e00-\u2e7f\u3000-\u3004\u3008-\u3020\u3030\u303d\u30a0\u30fb\ufffd`;
 /** Scripts that put no space between words: kana, kanji, Thai, Lao, Myanmar and Khmer; and emoji. */
 const UNSPACED = String.raw`\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u309f\u30a1-\u30fa\u30fc-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\u{1f000}-\u{3ffff}`;
 

@@ -2,7 +2,10 @@ import type { Lease } from "../catalog/lease.ts";
 import { SakuinError } from "../errors.ts";
 import { type Content, sameContent } from "../format/content.ts";
 import { type Head, headRow, type Step } from "../format/head.ts";
-import { type StepOptions, stepsTo } from "../format/steps.ts";
+import { hasSegments } from "../format/layout.ts";
+import { pendingSteps } from "../format/pending.ts";
+import { sortedSteps } from "../format/sorted/steps.ts";
+import type { Dictionary } from "../language/dictionary.ts";
 import type { Pace } from "../store/pacer.ts";
 import { newRevision } from "../store/runtime.ts";
 import { REVISION, type Write } from "../store/store.ts";
@@ -11,14 +14,24 @@ import type { HeadReading } from "./observe.ts";
 
 export type Transaction = readonly Write[];
 
-/** The steps from an item's head to `content`. They hold all of the entries that differ, so they can be large. */
+interface StepOptions {
+  /** The head is not trusted, so every row that follows from the content is put. */
+  readonly rewrite?: boolean;
+  readonly dictionary?: Dictionary;
+}
+
+/**
+ * The steps from an item's head to `content`: always at least one, even if nothing differs. They hold all of the entries
+ * that differ, so they can be large.
+ */
 export function planSteps(
   { generation }: Lease,
   { id, head }: HeadReading,
   content: Content | undefined,
-  options?: StepOptions,
+  { rewrite = false, dictionary }: StepOptions = {},
 ): Step[] {
-  return stepsTo(generation, id, head, content, options);
+  const stepsTo = hasSegments(generation) ? pendingSteps : sortedSteps;
+  return stepsTo(generation, id, head, content, rewrite, dictionary);
 }
 
 /**

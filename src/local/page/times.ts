@@ -1,11 +1,11 @@
 import { DateTime, FixedOffsetZone, type Zone } from "luxon";
 import type { Field } from "../../core/definition/config.ts";
+import { NANOS_PER_MS } from "../../core/values/calendar.ts";
 import { date } from "../../core/values/date.ts";
 import { parseRelativeDate } from "../../core/values/date-parser.ts";
 
 // Only the core reads dates. This file writes them, and has the core read back what it wrote.
 
-const NANOS_PER_MS = 1_000_000n;
 const MINUTE = 60_000;
 /** Year, month and day, then perhaps a time, and what follows it, such as an offset. */
 const CALENDAR = /^(\d{8}|\d{4}\D\d\d?\D\d\d?)(\D{0,2}\d\d?\D?\d\d?(?:[:分]?\d\d?(?:\.\d+)?)?)?(\D.*)?$/;

@@ -63,7 +63,7 @@ export function listEntries(layout: Layout, id: ItemId, content: Content): Item[
       return field.type === "text" ? [...sorted, ...suffixEntries(field, scope)] : sorted;
     });
   };
-  /** Version 0.2 reads these: a list of the items with several texts, and a sample of all items. */
+  /** A list of the items with several texts, which version 0.2 reads after a rollback, and a sample of all items. */
   const furtherEntriesIn = (scope: Scope): Item[] => [
     ...fields
       .filter((field) => field.type === "text" && field.from.length === 1 && usable(termsOf(field)).length > 1)

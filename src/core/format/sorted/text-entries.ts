@@ -61,7 +61,7 @@ export function textOfTerm(term: Term, { substrings }: ValueOptions): Text {
 }
 
 /** The slots that a field's suffix entries hold, as far as they fit. */
-export function carriedBy(definition: Definition, field: Field): number[] {
+function carriedBy(definition: Definition, field: Field): number[] {
   if (field.carry === "all") return [...definition.copied.keys()];
   const others = (field.carry ?? []).flatMap((name) => fieldNamed(definition.fields, name) ?? []);
   return [field, ...others].flatMap((each) => slotsOf(definition, each));

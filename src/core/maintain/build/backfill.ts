@@ -8,7 +8,7 @@ import type { Runtime } from "../../store/runtime.ts";
 import { runMerges } from "../merge/merge-job.ts";
 import { repairGaps } from "../repair/repair.ts";
 import { readCheckpoints } from "./checkpoints.ts";
-import { backfillSegment, type SegmentOptions } from "./segment.ts";
+import { backfillScanSegment, type ScanOptions } from "./scan-segment.ts";
 
 const CONCURRENT_SEGMENTS = 4;
 /** How often, within the life of one claim, to look again at segments that others hold. */
@@ -23,14 +23,14 @@ export async function leaseTarget(runtime: Runtime, index: string): Promise<Leas
 }
 
 /** Builds an index's target, together with any other processes at it. Returns only once the index is ready. */
-export async function backfill(runtime: Runtime, index: string, options: SegmentOptions): Promise<void> {
+export async function backfill(runtime: Runtime, index: string, options: ScanOptions): Promise<void> {
   for (;;) {
     const lease = await leaseTarget(options.pacer.paced(runtime), index);
     if (lease.generation.state === "ready") return;
     try {
       const outcomes = await pMap(
         await unfinishedSegments(lease),
-        (segment) => backfillSegment(lease, segment, options),
+        (segment) => backfillScanSegment(lease, segment, options),
         {
           concurrency: CONCURRENT_SEGMENTS,
           stopOnError: false,

@@ -3,7 +3,7 @@ import { hasCode } from "../../errors.ts";
 import { deadlineOf } from "../../store/deadline.ts";
 import { Pacer } from "../../store/pacer.ts";
 import type { Runtime } from "../../store/runtime.ts";
-import type { Job, QueueHandler, SegmentJob, WorkQueue } from "../jobs.ts";
+import type { BackfillJob, Job, QueueHandler, WorkQueue } from "../jobs.ts";
 import { BUILD_CONCURRENCY } from "../jobs.ts";
 import { runMerges } from "../merge/merge-job.ts";
 import { beginMergeJob, endMergeJob, takeOverdueMerge } from "../merge/queued.ts";
@@ -12,14 +12,14 @@ import { repairGaps } from "../repair/repair.ts";
 import { sweep } from "../sweep/sweep.ts";
 import { verifyOnSchedule } from "../verify/scheduled.ts";
 import { finishBuild, leaseTarget } from "./backfill.ts";
-import { backfillSegment, type SegmentOptions } from "./segment.ts";
+import { backfillScanSegment, type ScanOptions } from "./scan-segment.ts";
 
 /** Works on a job until time runs out, then puts it at the back of the queue. */
 export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, count: Count): QueueHandler {
   // A pacer outlives an invocation, and with it what it has learnt from throttling.
   // Checks and merges have one worker at a time, which takes the whole rate: 13 seconds for a segment of 25 MB.
   const pacers = {
-    segments: new Pacer(runtime, { processes: BUILD_CONCURRENCY }),
+    scans: new Pacer(runtime, { processes: BUILD_CONCURRENCY }),
     checks: new Pacer(runtime),
     merges: new Pacer(runtime),
   };
@@ -29,9 +29,9 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
     if (job.kind !== "merge" && (await takeOverdueMerge(runtime))) await merge();
     switch (job.kind) {
       case "segment":
-        return buildSegment(runtime, job, { pacer: pacers.segments, deadline, onPage });
+        return runBackfillJob(runtime, job, { pacer: pacers.scans, deadline, onPage });
       case "sweep":
-        return void (await sweep(runtime, stack, { pacer: pacers.segments, deadline }, job.segment));
+        return void (await sweep(runtime, stack, { pacer: pacers.scans, deadline }, job.segment));
       case "merge": {
         await beginMergeJob(runtime);
         const finished = await merge();
@@ -69,10 +69,10 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
   };
 }
 
-async function buildSegment(runtime: Runtime, job: SegmentJob, options: SegmentOptions): Promise<void> {
+async function runBackfillJob(runtime: Runtime, job: BackfillJob, options: ScanOptions): Promise<void> {
   const lease = await leaseTarget(options.pacer.paced(runtime), job.index);
   if (lease.generation.id !== job.generation || lease.generation.state !== "building") return;
   // A segment that is taken has another job, or another process, behind it. Dropping this one thins out duplicates.
-  if ((await backfillSegment(lease, job.segment, options)) === "taken") return;
+  if ((await backfillScanSegment(lease, job.segment, options)) === "taken") return;
   if (await finishBuild(lease)) runtime.log.info("Index is ready", { index: job.index, generation: job.generation });
 }

@@ -3,7 +3,7 @@ import { meetsWhere } from "../../definition/where.ts";
 import { extract } from "../../format/content.ts";
 import { entriesOf } from "../../format/entries.ts";
 import { isTombstone, readHead } from "../../format/head.ts";
-import { type ItemId, identify, itemId } from "../../format/item-id.ts";
+import { identify, itemId } from "../../format/item-id.ts";
 import { generationOf, ownerOf, scopeRowOf } from "../../format/keys.ts";
 import { hasSegments } from "../../format/layout.ts";
 import { addressOf } from "../../store/row-key.ts";
@@ -11,7 +11,7 @@ import type { Item } from "../../values/attribute.ts";
 import { checkpointKeys } from "../build/checkpoints.ts";
 import type { CheckContext } from "./finding.ts";
 import { expectedHead, ItemCheck } from "./item-check.ts";
-import { added, amountOf, type Ledger } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
 import type { AuditProgress } from "./progress.ts";
 import { SearchAudit } from "./search-audit.ts";
 import { checkStrays, isHeadRow, keyInHead } from "./strays.ts";
@@ -48,8 +48,8 @@ export class Audit {
       if (!content) continue;
       const id = itemId(definition, row);
       this.progress.items++;
-      this.#tally(id, amountOf(expectedHead(generation, id, content), "expected"));
-      for (const entry of entriesOf(generation, id, content)) this.#tally(id, amountOf(entry, "expected"));
+      this.#ledger.tally(this.progress, id, expectedHead(generation, id, content), "expected");
+      for (const entry of entriesOf(generation, id, content)) this.#ledger.tally(this.progress, id, entry, "expected");
       this.search?.expect(id, content);
       for (const problem of problems) {
         this.#context.report({ index, kind: "unusable", what: "value", key: identify(definition, row), ...problem });
@@ -58,7 +58,7 @@ export class Audit {
   }
 
   tallyIndex(page: readonly Item[]): void {
-    for (const row of this.#headsAndEntries(page)) this.#tally(ownerOf(row), amountOf(row, "found"));
+    for (const row of this.#headsAndEntries(page)) this.#ledger.tally(this.progress, ownerOf(row), row, "found");
   }
 
   get balanced(): boolean {
@@ -84,11 +84,6 @@ export class Audit {
       // Items that the source has were checked from its side, unless they were away just then. A repair cannot risk that.
       if (key) this.progress.suspects.push({ key, ifAbsent: !this.#context.repair });
     }
-  }
-
-  #tally(id: ItemId, amount: number): void {
-    this.#ledger.add(id, amount);
-    this.progress.balance = added(this.progress.balance, amount);
   }
 
   #suspectRows(page: readonly Item[]): Item[] {

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { type Document, idOfDocument, keyOfDocument } from "../../analysis/document.ts";
 import type { Lease } from "../../catalog/lease.ts";
 import { hasCode } from "../../errors.ts";
@@ -8,9 +8,9 @@ import type { ItemId } from "../../format/item-id.ts";
 import { pendingPartition, type Scope } from "../../format/keys.ts";
 import type { Layout } from "../../format/layout.ts";
 import { copyAttributesIn, readPendingRow } from "../../format/pending.ts";
-import { DamagedSegment, Loader } from "../../segment/loader.ts";
+import { DamagedSegment, type Loader } from "../../segment/loader.ts";
 import { type Manifest, readManifest } from "../../segment/manifest.ts";
-import { liveDocuments, Segment } from "../../segment/segment.ts";
+import { liveDocuments, openSegments, type Segment } from "../../segment/segment.ts";
 import { getOne } from "../../store/batches.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import { rowKey, sortKeyOf } from "../../store/row-key.ts";
@@ -42,7 +42,7 @@ export function valuesOf(copy: Copy): string {
 }
 
 function digestOf(attributes: Item): string {
-  return createHash("sha256").update(fingerprint(attributes)).digest("base64");
+  return hash("sha256", fingerprint(attributes), "base64");
 }
 
 export function heldAs({ definition }: Layout, scope: Scope, document: Document): Held {
@@ -71,9 +71,7 @@ export function documentInRow(layout: Layout, row: Item): Document | undefined {
 }
 
 export async function openScope(lease: Lease, manifest: Manifest): Promise<OpenScope> {
-  const loader = new Loader(lease, lease.runtime.merging.cache, { attempts: BULK_ATTEMPTS });
-  const segments = manifest.segments.map((info) => Segment.stored(loader, lease.generation.definition, info));
-  await loader.load();
+  const { loader, segments } = await openSegments(lease, manifest.segments, { attempts: BULK_ATTEMPTS });
   return { loader, segments, live: liveDocuments(segments) };
 }
 

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { bucketOf, type ItemId } from "../../format/item-id.ts";
 import { REVISION } from "../../store/store.ts";
 import { fingerprint, type Item } from "../../values/attribute.ts";
@@ -14,16 +14,6 @@ export function rowFingerprint(row: Item): string {
   return fingerprint(row[REVISION] ? { ...row, [REVISION]: { NULL: true } } : row);
 }
 
-/** What a row adds to a sum when it is `expected`. Finding it takes the same away. */
-export function amountOf(row: Item, as: "expected" | "found"): number {
-  const hash = createHash("sha256").update(rowFingerprint(row)).digest().readUIntBE(0, SUM_BYTES);
-  return as === "expected" ? hash : MODULUS - hash;
-}
-
-export function added(sum: number, amount: number): number {
-  return (sum + amount) % MODULUS;
-}
-
 /**
  * Compares two tables in fixed memory and in any order. The hash of each expected row is added to its item's bucket,
  * and that of each row found is taken away, so only items in a bucket that does not end at zero need a closer look.
@@ -37,9 +27,13 @@ export class Ledger {
     }
   }
 
-  add(id: ItemId, amount: number): void {
+  /** Counts the row in its item's bucket, and in a total that ends at zero if all of its rows agree. */
+  tally(total: { balance: number }, id: ItemId, row: Item, as: "expected" | "found"): void {
+    const digest = hash("sha256", rowFingerprint(row), "buffer").readUIntBE(0, SUM_BYTES);
+    const amount = as === "expected" ? digest : MODULUS - digest;
+    total.balance = (total.balance + amount) % MODULUS;
     const bucket = bucketOf(id, BUCKETS);
-    const sum = added(this.#sums.get(bucket) ?? 0, amount);
+    const sum = ((this.#sums.get(bucket) ?? 0) + amount) % MODULUS;
     if (sum === 0) this.#sums.delete(bucket);
     else this.#sums.set(bucket, sum);
   }

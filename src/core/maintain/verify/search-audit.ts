@@ -7,7 +7,7 @@ import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import type { Item } from "../../values/attribute.ts";
 import { type Held, heldInRow, valuesOf } from "./documents.ts";
 import type { CheckContext } from "./finding.ts";
-import { added, amountOf, type Ledger } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
 import type { AuditProgress, Walk } from "./progress.ts";
 import { Refill } from "./refill.ts";
 import { checkStrayDocuments } from "./stray-documents.ts";
@@ -153,8 +153,6 @@ export class SearchAudit {
   }
 
   #tally({ scope, id, values }: Held, as: "expected" | "found"): void {
-    const amount = amountOf({ scope: { S: scope }, values: { S: values } }, as);
-    this.#ledger.add(id, amount);
-    this.#progress.balance = added(this.#progress.balance, amount);
+    this.#ledger.tally(this.#progress, id, { scope: { S: scope }, values: { S: values } }, as);
   }
 }

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Lease } from "../../catalog/lease.ts";
 import { ID_BYTES, type ItemId } from "../../format/item-id.ts";
 import { pageKey, scopeRowOf } from "../../format/keys.ts";
@@ -11,7 +11,7 @@ import type { Item } from "../../values/attribute.ts";
 import { fromBinary } from "../../values/bytes.ts";
 import { readMergeRecords, recordOfRow } from "../../write/merge/records.ts";
 import type { CheckContext } from "./finding.ts";
-import { added, amountOf, type Ledger } from "./ledger.ts";
+import type { Ledger } from "./ledger.ts";
 import type { PagesProgress } from "./progress.ts";
 
 /** One Scan deals with this many suspects at least, and twice as many at most. */
@@ -37,13 +37,8 @@ export class StrayPages {
 
   /** In the first Scan, the pages that manifests and records list are weighed against those that exist. */
   tally(rows: readonly Item[]): void {
-    const tally = (key: Item, as: "expected" | "found"): void => {
-      const amount = amountOf(key, as);
-      this.#ledger.add(ledgerId(key), amount);
-      this.#progress.balance = added(this.#progress.balance, amount);
-    };
-    for (const key of this.#pagesIn(rows)) tally(key, "found");
-    for (const key of this.#listedIn(rows)) tally(key, "expected");
+    for (const key of this.#pagesIn(rows)) this.#ledger.tally(this.#progress, ledgerId(key), key, "found");
+    for (const key of this.#listedIn(rows)) this.#ledger.tally(this.#progress, ledgerId(key), key, "expected");
   }
 
   /** In each later Scan. */
@@ -119,5 +114,5 @@ export class StrayPages {
 
 /** Pages share the ledger's buckets with items. */
 function ledgerId(key: Item): ItemId {
-  return fromBinary(createHash("sha256").update(partitionOf(key)).digest().subarray(0, ID_BYTES));
+  return fromBinary(hash("sha256", partitionOf(key), "buffer").subarray(0, ID_BYTES));
 }

@@ -1,6 +1,5 @@
 import { readCatalogs } from "../../catalog/catalog-table.ts";
 import type { Lease } from "../../catalog/lease.ts";
-import { SakuinError } from "../../errors.ts";
 import { copyToItem } from "../../format/copy.ts";
 import { entriesOf } from "../../format/entries.ts";
 import { type Head, isTombstone } from "../../format/head.ts";
@@ -12,12 +11,11 @@ import { checkDeadline } from "../../store/deadline.ts";
 import { retry } from "../../store/retry.ts";
 import { addressOf, keyOf, partitionOf } from "../../store/row-key.ts";
 import type { Runtime } from "../../store/runtime.ts";
-import { REVISION } from "../../store/store.ts";
 import type { Item } from "../../values/attribute.ts";
-import { commit, planSteps, transactionsFor } from "../../write/commit.ts";
+import { planSteps, transactionsFor } from "../../write/commit.ts";
 import { type HeadReading, ITEMS_PER_READ, readHeads } from "../../write/observe.ts";
+import { confirmStray, type Suspect } from "./confirm-stray.ts";
 import type { VerifyOptions } from "./finding.ts";
-import { isUntouched, versionOf } from "./item-check.ts";
 
 export function isHeadRow(layout: Layout, row: Item): boolean {
   return addressOf(row) === addressOf(headKey(layout, ownerOf(row)));
@@ -46,41 +44,25 @@ export async function checkStrays(lease: Lease, rows: readonly Item[], options: 
   }
 }
 
-async function checkStray(lease: Lease, row: Item, options: VerifyOptions): Promise<void> {
-  const { report, repair, deadline } = options;
-  checkDeadline(lease.runtime.now(), deadline);
-  const { runtime, index, generation } = lease;
+function checkStray(lease: Lease, row: Item, options: VerifyOptions): Promise<void> {
+  const { runtime, generation } = lease;
+  checkDeadline(runtime.now(), options.deadline);
   const table = generation.definition.indexTable;
-  const id = ownerOf(row);
   const isHead = isHeadRow(generation, row);
-  let reported = false;
-
-  await retry(runtime, async () => {
-    // The row is a stray if it exists between two equal readings of a head that does not account for it.
-    const [before] = await readHeads(lease, [id]);
-    if (!before || accountedFor(generation, before).has(addressOf(row))) return;
-    if (!(await getOne(runtime, table, keyOf(row)))) return;
-    const [after] = await readHeads(lease, [id]);
-    if (!after || !isUntouched(versionOf(before), after, runtime.now()))
-      throw new SakuinError("sync.stale", "An item keeps changing.");
-
-    await lease.confirm();
-    const key = keyInHead(generation, id, after.head);
-    const place = key ? { key } : { row: `${table} ${partitionOf(row)}` };
-    if (!reported) report({ index, kind: "stray", what: isHead ? "head" : "entry", ...place });
-    reported = true;
-    if (!repair) return;
-
-    const unchanged = {
-      kind: "check",
-      key: headKey(generation, id),
-      guard: { revision: after.row?.[REVISION] },
-    } as const;
-    const transactions = isHead
-      ? transactionsFor(lease, after, planSteps(lease, after, undefined))
-      : [[unchanged, { kind: "delete", key: keyOf(row) } as const]];
-    for (const transaction of transactions) await commit(lease, before.readAt, transaction, options);
-  });
+  const suspect: Suspect = {
+    id: ownerOf(row),
+    isAccountedFor: (reading) => accountedFor(generation, reading).has(addressOf(row)),
+    async find({ id, head }) {
+      if (!(await getOne(runtime, table, keyOf(row)))) return undefined;
+      const key = keyInHead(generation, id, head);
+      return { what: isHead ? "head" : "entry", ...(key ? { key } : { row: `${table} ${partitionOf(row)}` }) };
+    },
+    removal: (reading, unchanged) =>
+      isHead
+        ? transactionsFor(lease, reading, planSteps(lease, reading, undefined))
+        : [[unchanged, { kind: "delete", key: keyOf(row) }]],
+  };
+  return confirmStray(lease, suspect, options);
 }
 
 /** The addresses of the rows that may exist while the head is as read. */

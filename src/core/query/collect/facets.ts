@@ -1,6 +1,7 @@
 import type { Field } from "../../definition/config.ts";
 import type { AttributeValue } from "../../values/attribute.ts";
 import { compareBytes } from "../../values/bytes.ts";
+import { NANOS_PER_MS } from "../../values/calendar.ts";
 import type { Term } from "../../values/value-type.ts";
 import type { Facet, SearchPage } from "../answer.ts";
 import type { CompiledQuery, FacetRequest } from "../compile/compiled.ts";
@@ -38,13 +39,13 @@ export async function countAll(
 }
 
 /** Each value's count, the commonest first. An item counts once under each of its values. */
-export function groupsOf(field: Field, matches: Matches): Map<string, number> {
+export function countByValue(field: Field, matches: Matches): Map<string, number> {
   const counts = countByBucket(matches, field, (column, code) => column.termOf(code));
   return new Map([...counts].sort(([a, ofA], [b, ofB]) => ofB - ofA || compareBytes(a, b)));
 }
 
 function facetOf({ field, unit, bands }: FacetRequest, matches: Matches): Omit<Facet, "exact"> {
-  if (field.type === "keyword") return { values: groupsOf(field, matches) };
+  if (field.type === "keyword") return { values: countByValue(field, matches) };
   const [min, max] = extremesOf(termTalliesOf(matches, field));
   const range = { min: shown(field, min), max: shown(field, max) };
   if (unit === "values") return { ...range, values: countValues(field, matches) };
@@ -56,7 +57,7 @@ function facetOf({ field, unit, bands }: FacetRequest, matches: Matches): Omit<F
 function shown({ type }: Field, term: Term | undefined): AttributeValue {
   if (term === undefined) return { NULL: true };
   if (type === "number") return { N: term };
-  const finer = ((BigInt(term) % 1_000_000n) + 1_000_000n) % 1_000_000n;
-  const iso = new Date(Number((BigInt(term) - finer) / 1_000_000n)).toISOString();
+  const finer = ((BigInt(term) % NANOS_PER_MS) + NANOS_PER_MS) % NANOS_PER_MS;
+  const iso = new Date(Number((BigInt(term) - finer) / NANOS_PER_MS)).toISOString();
   return { S: finer === 0n ? iso : iso.replace("Z", `${`${finer}`.padStart(6, "0")}Z`) };
 }

@@ -49,8 +49,7 @@ export function compile(
     .toSorted((a, b) => (a.name < b.name ? -1 : 1))
     .flatMap((field) => compileFilter(field, conditionsOn(field.name, where), now) ?? [])
     .concat(visibility ?? []);
-  const predicate =
-    query.expression && compilePredicate(index, query.expression, (name) => requireField(index, name), now);
+  const predicate = query.expression && compilePredicate(index, query.expression, now);
   const words = [...filters, ...leavesOf(predicate).map(({ filter }) => filter)].flatMap(({ clauses }) =>
     clauses.filter(({ operator }) => operator === "contains"),
   );

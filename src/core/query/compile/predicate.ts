@@ -1,6 +1,7 @@
-import type { Field, IndexConfig } from "../../definition/config.ts";
+import type { IndexConfig } from "../../definition/config.ts";
 import { refuse } from "../limits.ts";
 import type { Expression } from "../query.ts";
+import { requireField } from "./fields.ts";
 import { compileFilter, type Filter } from "./filter.ts";
 import { centreOf } from "./place.ts";
 
@@ -17,18 +18,13 @@ export interface Leaf {
 }
 
 /** Undefined if it asks nothing. A blank condition is left out, as if it had not been written. */
-export function compilePredicate(
-  index: IndexConfig,
-  expression: Expression,
-  fieldOf: (name: string) => Field,
-  now: number,
-): Predicate | undefined {
+export function compilePredicate(index: IndexConfig, expression: Expression, now: number): Predicate | undefined {
   const compileNode = (node: Expression, negated: boolean): Predicate | undefined => {
     if (node.kind === "not") return compileNode(node.member, !negated);
     if (node.kind === "field") {
       if (index.require.includes(node.field) || node.field === index.visibleTo)
         refuse(`${node.field} decides which items a request may see, so it cannot be in where, OR, AND or NOT.`);
-      const field = fieldOf(node.field);
+      const field = requireField(index, node.field);
       const filter = compileFilter(field, node.conditions, now);
       if (centreOf(field, node.conditions) && !filter?.clauses.some(({ operator }) => operator === "within"))
         refuse(`In where, ${field.name}.near needs within. For distances, give it as a plain condition.`);

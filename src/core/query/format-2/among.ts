@@ -6,6 +6,7 @@ import { type Content, termsIn } from "../../format/content.ts";
 import { slotOf } from "../../format/copy.ts";
 import { textOfTerm } from "../../format/sorted/text-entries.ts";
 import { itemOf } from "../../values/attribute.ts";
+import { NANOS_PER_MS } from "../../values/calendar.ts";
 import { type Term, usable } from "../../values/value-type.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
 import { MAX_READ_UNITS } from "../meter.ts";
@@ -13,8 +14,6 @@ import { Budget } from "../segments/budget.ts";
 import { SegmentSearch, type SegmentSearchOptions } from "../segments/search.ts";
 import { snapshotOf } from "../segments/snapshot.ts";
 import type { Items } from "./items.ts";
-
-const NANOS_PER_MS = 1_000_000n;
 
 /** Searches these items alone, as one segment in memory. */
 export function searchAmong(

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Document } from "../../analysis/document.ts";
 import type { Lease } from "../../catalog/lease.ts";
 import { hasCode, SakuinError } from "../../errors.ts";
@@ -112,9 +112,7 @@ async function readPending(lease: Lease, scope: Scope, consistent: boolean, budg
 function pendingSegment(lease: Lease, loader: Loader, cache: Cache, scope: Scope, rows: readonly Item[]): Segment {
   const { generation } = lease;
   const versions = rows.map((row) => [sortKeyOf(row), row[REVISION]?.S]);
-  const id = createHash("sha256")
-    .update(JSON.stringify([generation.id, scope, versions]))
-    .digest("base64url");
+  const id = hash("sha256", JSON.stringify([generation.id, scope, versions]), "base64url");
   const cached = cache.get(id) as BuiltSegment | undefined;
   const built =
     cached ??

@@ -53,11 +53,11 @@ export async function firstDocuments(
   docs: DocLists,
   limit: number,
 ): Promise<Ranked[]> {
-  const allowance = snapshot.budget.unitsForHits;
+  const units = snapshot.budget.unitsForHits;
   let count = Math.min(limit, lengthOf(docs));
   if (count === 0) return [];
   let candidates = await shortlist(snapshot, order, docs, count);
-  while (count > 1 && !isAffordable(snapshot, candidates, allowance)) {
+  while (count > 1 && !isAffordable(snapshot, candidates, units)) {
     count = Math.ceil(count / 2);
     candidates = await shortlist(snapshot, order, candidates, count);
   }

@@ -1,13 +1,11 @@
 import type { ItemId } from "../../format/item-id.ts";
 import type { Layout } from "../../format/layout.ts";
-import type { Bytes } from "../../values/bytes.ts";
 import { accepts, isMetByScope } from "../compile/filter.ts";
 import type { Heads } from "./heads.ts";
-import { positionOf, type Range } from "./range.ts";
 import type { RangeReader } from "./range-reader.ts";
 import type { Reads } from "./reads.ts";
 import type { Selection } from "./selection.ts";
-import { mergeViews, type View } from "./view.ts";
+import type { View } from "./view.ts";
 
 /** Decides whether items match a selection, from all that has been read of its ranges and of heads. */
 export class Evaluator {
@@ -32,12 +30,11 @@ export class Evaluator {
     this.complete = this.#readers.filter((reader) => reader.complete).sort((a, b) => a.byId.size - b.byId.size);
   }
 
-  /** The most that is known of an item: its head, or else its entries. Null if it is ruled out without looking. */
+  /** The most that is known of an item: its head, or else its entry. Null if it is ruled out without looking. */
   viewOf(id: ItemId, own: View): View | null {
     if (this.complete.some((reader) => !reader.byId.has(id))) return null;
     const head = this.heads.get(id);
-    if (head !== undefined) return head;
-    return own.copy ? own : this.#readers.flatMap((reader) => reader.byId.get(id)?.view ?? []).reduce(mergeViews, own);
+    return head === undefined ? own : head;
   }
 
   /** Undefined if the view cannot tell. */
@@ -59,9 +56,5 @@ export class Evaluator {
   suffices(view: View): boolean {
     const { needs } = this.selection;
     return needs === "hit" ? view.copy !== undefined : needs.every((field) => view.terms(field) !== undefined);
-  }
-
-  positionOf(range: Range, id: ItemId, view: View): Bytes | null | undefined {
-    return positionOf(this.layout, range, id, view);
   }
 }

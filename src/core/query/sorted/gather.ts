@@ -1,7 +1,7 @@
 import type { ItemId } from "../../format/item-id.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { Entry } from "./partition-reader.ts";
-import { comparePositions, type Range } from "./range.ts";
+import { comparePositions, positionOf, type Range } from "./range.ts";
 import { type Hit, isCount } from "./selection.ts";
 
 export interface Gathering {
@@ -61,7 +61,7 @@ export class Gather {
     const matches = view ? evaluator.matches(id, view) : false;
     if (!view || matches === false) return "miss";
     // A count that starts from the beginning needs no order.
-    const position = isCount(evaluator.selection) && !after ? "" : evaluator.positionOf(this.#order, id, view);
+    const position = isCount(evaluator.selection) && !after ? "" : positionOf(evaluator.layout, this.#order, id, view);
     if (position === undefined) return "unknown";
     if (position === null || (after && comparePositions(this.#order, position, after.position) <= 0)) return "miss";
     return matches ? { id, position, view } : "unknown";

@@ -42,11 +42,11 @@ export class Heads {
   }
 
   /**
-   * Fetches as many of these distinct ids as `allowance` covers, and at least one. A head's size shows only once it is
-   * paid for, so batches shrink as the allowance does.
+   * Fetches as many of these distinct ids as `unitsLeft` covers, and at least one. A head's size shows only once it is
+   * paid for, so batches shrink as the unitsLeft does.
    */
-  async fetch(ids: readonly ItemId[], allowance = 0): Promise<void> {
-    const ceiling = this.readUnits + allowance;
+  async fetch(ids: readonly ItemId[], unitsLeft = 0): Promise<void> {
+    const ceiling = this.readUnits + unitsLeft;
     let next = 0;
     do {
       const covered = Math.max(1, Math.min(MAX_BATCH_GET, Math.floor((ceiling - this.readUnits) / this.#largest)));

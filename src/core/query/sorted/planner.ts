@@ -15,7 +15,7 @@ import { Walk } from "./walk.ts";
  * step, until one has the page. With `mustAdvance`, the position moves on even if that takes one step past the budget.
  */
 export async function findHits(reads: Reads, selection: Selection, mustAdvance = true): Promise<Outcome> {
-  const { allowance } = reads;
+  const { unitsLeft } = reads;
   const ranges = chooseRanges(reads.layout, reads.scope, selection);
   if (selection.sort && ranges.walks.length === 0) return sortInMemory(reads, selection, selection.sort, ranges.all);
   const walked = walksAllowed(selection, ranges);
@@ -49,12 +49,12 @@ export async function findHits(reads: Reads, selection: Selection, mustAdvance =
     // A page that runs out of budget must still move its cursor on, so the first walk's first steps are set aside.
     const [best] = walks.filter((walk) => walk.reached !== undefined).sort((a, b) => b.hits.length - a.hits.length);
     const reserve = best ? 0 : first.nextStep.least + LEAST_READ;
-    const allowanceOf = (step: Step): number => allowance() - (step.walk === first ? 0 : reserve);
-    const [step] = nextSteps({ evaluator, readers, walks, fallback }, gathering, allowance())
-      .filter((each) => each.least <= allowanceOf(each))
+    const unitsLeftFor = (step: Step): number => unitsLeft() - (step.walk === first ? 0 : reserve);
+    const [step] = nextSteps({ evaluator, readers, walks, fallback }, gathering, unitsLeft())
+      .filter((each) => each.least <= unitsLeftFor(each))
       .sort((a, b) => a.forecast - b.forecast);
 
-    if (step) await step.make(allowanceOf(step));
+    if (step) await step.make(unitsLeftFor(step));
     else if (best || !mustAdvance) return byWalk(best ?? first, best?.reached, true);
     else await first.nextStep.make(0);
   }

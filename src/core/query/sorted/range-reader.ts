@@ -14,11 +14,11 @@ const FILL = 0.9;
 
 /** A read that could be made next. */
 export interface Read {
-  /** What its smallest form costs, which is made even with no allowance left. */
+  /** What its smallest form costs, which is made even with no unitsLeft left. */
   readonly least: number;
-  /** What it is expected to cost when the allowance does not cut it short. */
+  /** What it is expected to cost when the unitsLeft does not cut it short. */
   readonly likely: number;
-  make(allowance: number): Promise<void>;
+  make(unitsLeft: number): Promise<void>;
 }
 
 /** Reads a range and merges its partitions in order. Only the partitions that hold up the merge are read. */
@@ -100,14 +100,14 @@ export class RangeReader {
     );
   }
 
-  /** Reads `wanted`, or only `needed` if the allowance is short, and no more rows than it is sure to cover. */
+  /** Reads `wanted`, or only `needed` if the unitsLeft is short, and no more rows than it is sure to cover. */
   #readOf(wanted: readonly PartitionReader[], needed: readonly PartitionReader[], rows: number): Read {
     return {
       least: needed.length * LEAST_READ,
       likely: wanted.length * readUnits(rows * this.rowBytes, false),
-      make: (allowance) => {
-        const partitions = wanted.length * LEAST_READ <= allowance ? wanted : needed;
-        const blocks = Math.max(1, Math.floor(allowance / partitions.length / LEAST_READ));
+      make: (unitsLeft) => {
+        const partitions = wanted.length * LEAST_READ <= unitsLeft ? wanted : needed;
+        const blocks = Math.max(1, Math.floor(unitsLeft / partitions.length / LEAST_READ));
         // Only an entry whose key alone fills a write unit is larger than one.
         const covered = Math.floor((blocks * READ_UNIT_BYTES) / WRITE_UNIT_BYTES);
         return this.#read(partitions, Math.min(rows, covered));

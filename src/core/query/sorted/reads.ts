@@ -21,16 +21,16 @@ export class Reads {
   readonly consistent: boolean;
   readonly heads: Heads;
   /** What is left of the read budget, in the units of eventually consistent reads. */
-  readonly allowance: () => number;
+  readonly unitsLeft: () => number;
   readonly #readers = new Map<string, RangeReader>();
   #work = 0;
 
-  constructor(lease: Lease, scope: Scope, consistent: boolean, allowance: () => number) {
+  constructor(lease: Lease, scope: Scope, consistent: boolean, unitsLeft: () => number) {
     this.lease = lease;
     this.scope = scope;
     this.consistent = consistent;
     this.heads = new Heads(lease, consistent);
-    this.allowance = allowance;
+    this.unitsLeft = unitsLeft;
   }
 
   get layout(): Layout {

@@ -32,11 +32,11 @@ export async function sortInMemory(
       const { hits, more } = gathering;
       return { answeredBy: "gather", order, hits, position: more ? hits.at(-1)?.position : undefined, stopped: false };
     }
-    const allowance = reads.allowance() + MAX_UNITS_PAST_BUDGET / (reads.consistent ? 2 : 1);
-    if (allowance <= 0) refuse(sort, ranges);
+    const unitsLeft = reads.unitsLeft() + MAX_UNITS_PAST_BUDGET / (reads.consistent ? 2 : 1);
+    if (unitsLeft <= 0) refuse(sort, ranges);
     const open = readers.find(({ complete }) => !complete);
-    if (open) await open.next(Math.max(FIRST_ENTRIES, open.entries.length)).make(allowance);
-    else await reads.heads.fetch(gathering?.wanted ?? [], allowance);
+    if (open) await open.next(Math.max(FIRST_ENTRIES, open.entries.length)).make(unitsLeft);
+    else await reads.heads.fetch(gathering?.wanted ?? [], unitsLeft);
   }
 }
 

@@ -45,7 +45,7 @@ export async function findPage(
   for (let place = from; ; ) {
     const limit = selection.limit - hits.length;
     if (limit === 0) return page(place);
-    if (place !== from && reads.allowance() <= 0) return page(place, true);
+    if (place !== from && reads.unitsLeft() <= 0) return page(place, true);
 
     const [group, ...inner] = place.groups ?? [];
     if (group !== undefined) {

@@ -16,7 +16,7 @@ const MOST_FORECAST_WITH_HEADS = 4;
 const READ_AHEAD_WEIGHT = 2;
 
 /** Read units. A page of heads costs less, so an ordinary search never starts its fallback. */
-const FALLBACK_HANDICAP = 10;
+const FALLBACK_EXTRA_UNITS = 10;
 
 /** A read that takes one plan further. */
 export interface Step extends Read {
@@ -38,20 +38,20 @@ export interface Plans {
 export function nextSteps(
   { evaluator, readers, walks, fallback }: Plans,
   gathering: Gathering | undefined,
-  allowance: number,
+  unitsLeft: number,
 ): Step[] {
   const ahead = readers.filter((reader) => !reader.complete && !walks.some((walk) => walk.reader === reader));
-  // A secondary plan's forecast is multiplied by the number of rivals. Together they then spend what one would, so more
+  // A secondary plan's forecast is multiplied by the number of other plans. Together they then spend what one would, so more
   // conditions do not make a query dearer.
-  const rivals = ahead.length + walks.length - 1;
+  const otherPlans = ahead.length + walks.length - 1;
   const isSecondary = (place: number): boolean => isCount(evaluator.selection) && place > 0;
-  const samplingAllowance = rivals > 0 || gathering ? allowance : 0;
+  const unitsForSample = otherPlans > 0 || gathering ? unitsLeft : 0;
   return [
     ...(gathering ? [gatherStep(evaluator, gathering)] : []),
-    ...ahead.map((reader) => readAheadStep(reader, rivals * READ_AHEAD_WEIGHT)),
+    ...ahead.map((reader) => readAheadStep(reader, otherPlans * READ_AHEAD_WEIGHT)),
     ...walks.map((walk, place) => {
-      const step = walkStep(walk, isSecondary(place) ? rivals : 1, samplingAllowance);
-      return walk === fallback ? { ...step, forecast: step.forecast + FALLBACK_HANDICAP } : step;
+      const step = walkStep(walk, isSecondary(place) ? otherPlans : 1, unitsForSample);
+      return walk === fallback ? { ...step, forecast: step.forecast + FALLBACK_EXTRA_UNITS } : step;
     }),
   ];
 }
@@ -59,7 +59,7 @@ export function nextSteps(
 /** Its cost is known in advance, and nothing is gained until all of it is paid. */
 function gatherStep({ heads }: Evaluator, { wanted }: Gathering): Step {
   const units = wanted.length * heads.unitsEach;
-  return { forecast: units, least: units, likely: units, make: (allowance) => heads.fetch(wanted, allowance) };
+  return { forecast: units, least: units, likely: units, make: (unitsLeft) => heads.fetch(wanted, unitsLeft) };
 }
 
 /** Reads the first shard to its end, and the others only once that has shown the range to be short enough. */
@@ -72,19 +72,20 @@ function readAheadStep(reader: RangeReader, weight: number): Step {
 }
 
 /**
- * A walk with rivals reads only its first shard, until that shows enough matches to fill the page from all shards.
- * It stops doing so when `allowance` would no longer cover reading the other shards as far.
+ * While other plans might still be cheaper, a walk reads only its first shard, which is a fair sample of the others. It
+ * turns to all shards once the sample promises a full page, or when `unitsLeft` would not cover reading them as far.
  */
-function walkStep(walk: Walk, weight: number, allowance: number): Step {
+function walkStep(walk: Walk, weight: number, unitsLeft: number): Step {
   const { reader, readUnits, nextStep, expectedHits } = walk;
-  const floor = Math.max(nextStep.likely, LEAST_FORECAST * readUnits);
+  const leastForecast = Math.max(nextStep.likely, LEAST_FORECAST * readUnits);
   const short = walk.hits.length + walk.needed - expectedHits;
-  if (short <= 0 || (reader.sampleComplete && !walk.paysForHeads)) return { ...nextStep, walk, forecast: floor };
+  if (short <= 0 || (reader.sampleComplete && !walk.paysForHeads))
+    return { ...nextStep, walk, forecast: leastForecast };
 
   const most = walk.paysForHeads ? MOST_FORECAST_WITH_HEADS : MOST_FORECAST;
   const beyondSample = (readUnits + reader.unitsBehind) * Math.min(most, short / (expectedHits + reader.shards));
-  const forecast = weight * Math.max(floor, reader.unitsBehind + beyondSample);
+  const forecast = weight * Math.max(leastForecast, reader.unitsBehind + beyondSample);
   const sample = reader.extendSample();
-  const samples = reader.shards > 1 && !walk.blocked && reader.unitsBehind + reader.shards * sample.likely < allowance;
+  const samples = reader.shards > 1 && !walk.blocked && reader.unitsBehind + reader.shards * sample.likely < unitsLeft;
   return samples ? { ...sample, forecast } : { ...nextStep, walk, forecast };
 }

@@ -40,9 +40,3 @@ export function viewOfEntry({ definition }: Layout, row: Item): View {
 function holds(definition: Definition, { omitted }: Copy, field: Field): boolean {
   return !slotsOf(definition, field).some((slot) => omitted.includes(slot));
 }
-
-/** The most that two views tell together. The result can mix versions of the item, unless it has a copy. */
-export function mergeViews(a: View, b: View): View {
-  if (a.copy || b.copy || a === b) return a.copy ? a : b;
-  return { terms: (field) => a.terms(field) ?? b.terms(field) };
-}

@@ -3,7 +3,7 @@ import { MAX_BATCH_GET } from "../../store/store.ts";
 import type { Bytes } from "../../values/bytes.ts";
 import type { Evaluator } from "./evaluator.ts";
 import type { Entry } from "./partition-reader.ts";
-import { repeats } from "./range.ts";
+import { positionOf, repeats } from "./range.ts";
 import type { RangeReader, Read } from "./range-reader.ts";
 import type { Hit } from "./selection.ts";
 
@@ -68,9 +68,9 @@ export class Walk {
     return {
       least: heads.unitsEach,
       likely: heads.unitsEach * ids.length,
-      make: async (allowance) => {
+      make: async (unitsLeft) => {
         const { readUnits, count } = heads;
-        await heads.fetch(ids, allowance);
+        await heads.fetch(ids, unitsLeft);
         this.#headUnits += heads.readUnits - readUnits;
         this.#headsFetched += heads.count - count;
       },
@@ -129,7 +129,8 @@ export class Walk {
     if (!view || matches === false) return "miss";
 
     // An item counts at its first entry only. An entry that disagrees with a newer view is the item's old place.
-    const first = view === own && !repeats(evaluator.layout, range) ? position : evaluator.positionOf(range, id, view);
+    const first =
+      view === own && !repeats(evaluator.layout, range) ? position : positionOf(evaluator.layout, range, id, view);
     if (first !== undefined && first !== position) return "miss";
     return matches && first && evaluator.suffices(view) ? { id, position, view } : "unknown";
   }

@@ -6,10 +6,8 @@ import type { ItemId } from "../../format/item-id.ts";
 import { manifestKey, type Scope } from "../../format/keys.ts";
 import { type PendingChange, readPendingRow } from "../../format/pending.ts";
 import { buildSegment } from "../../segment/build.ts";
-import { Loader } from "../../segment/loader.ts";
 import { type Manifest, manifestRow, pendingPages, readManifest, type SegmentInfo } from "../../segment/manifest.ts";
-import { liveDocuments, Segment } from "../../segment/segment.ts";
-import { checkDeadline } from "../../store/deadline.ts";
+import { liveDocuments, openSegments, type Segment } from "../../segment/segment.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import { keyOf } from "../../store/row-key.ts";
@@ -119,7 +117,7 @@ async function combine(
   changes: readonly PendingChange[],
   pace: Pace,
 ): Promise<Combined> {
-  const { loader, segments } = await open(lease, manifest.segments, pace);
+  const { loader, segments } = await openSegments(lease, manifest.segments, pace);
   const ids = changes.map(({ id }) => id);
   const likely = segments.map((segment) => segment.mayHave(ids));
   await loader.load();
@@ -163,7 +161,7 @@ async function lateDeletions(
   merged: SegmentInfo,
   pace: Pace,
 ): Promise<number[]> {
-  const { loader, segments } = await open(lease, [...manifest.segments, merged], pace);
+  const { loader, segments } = await openSegments(lease, [...manifest.segments, merged], pace);
   const live = liveDocuments(segments.slice(0, -1));
   const documents = segments.flatMap((segment, place) => {
     const gone: number[] = [];
@@ -175,19 +173,6 @@ async function lateDeletions(
   const copies = ids.map((id) => (segments.at(-1) as Segment).find(id));
   await loader.load();
   return copies.flatMap((find) => find() ?? []);
-}
-
-async function open(
-  lease: Lease,
-  infos: readonly SegmentInfo[],
-  { deadline }: Pace,
-): Promise<{ loader: Loader; segments: Segment[] }> {
-  const { runtime, generation } = lease;
-  checkDeadline(runtime.now(), deadline);
-  const loader = new Loader(lease, runtime.merging.cache, { deadline });
-  const segments = infos.map((info) => Segment.stored(loader, generation.definition, info));
-  await loader.load();
-  return { loader, segments };
 }
 
 /** Gives no draft if there is nothing to hold. */

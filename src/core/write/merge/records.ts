@@ -2,7 +2,7 @@ import type { Lease } from "../../catalog/lease.ts";
 import { mergeRecordsPartition, type Scope } from "../../format/keys.ts";
 import type { Layout } from "../../format/layout.ts";
 import type { SegmentInfo } from "../../segment/manifest.ts";
-import { retry } from "../../store/retry.ts";
+import { readPartition } from "../../store/batches.ts";
 import { rowKey, sortKeyOf } from "../../store/row-key.ts";
 import { newRevision, type Runtime } from "../../store/runtime.ts";
 import { REVISION } from "../../store/store.ts";
@@ -53,16 +53,7 @@ export function recordRow(layout: Layout, record: SegmentRecord): Item {
 }
 
 export async function readMergeRecords(runtime: Runtime, layout: Layout): Promise<MergeRecord[]> {
-  const partition = { name: "pk", value: { S: mergeRecordsPartition(layout) } };
-  const request = { table: layout.definition.indexTable, partition, consistent: true };
-  const records: MergeRecord[] = [];
-  let after: Item | undefined;
-  do {
-    const page = await retry(runtime, () => runtime.store.query({ ...request, after }));
-    records.push(...page.items.map(recordOfRow));
-    after = page.next;
-  } while (after);
-  return records;
+  return (await readPartition(runtime, layout.definition.indexTable, mergeRecordsPartition(layout))).map(recordOfRow);
 }
 
 export function recordOfRow(row: Item): MergeRecord {

@@ -33,13 +33,14 @@ describe.for(KINDS)("in %s", ([, fields]) => {
   });
 
   test("numbered pages without sort have each match once", async () => {
-    const items = Array.from({ length: 800 }, (_, n) => ({ status: "abc"[n % 3], price: n % 100 }));
-    const index = await indexOf({ fields }, items);
-    const pages = ["", "&page=2", "&page=3", "&page=4", "&page=5", "&page=6"];
-    const found = await Promise.all(
-      pages.map((page) => index.get("search", `status.ne=a&price.gte=90&limit=10${page}`)),
+    const items = Array.from({ length: 800 }, (_, n) => ({ id: `k${n}`, cat: "abc"[n % 3], price: n % 100 }));
+    const index = await indexOf(
+      { fields: { cat: "keyword", price: "number", ...(fields.title && { title: "text" }) } },
+      items,
     );
-    const expected = items.flatMap(({ status, price }, n) => (status !== "a" && price >= 90 ? `${n}` : []));
+    const pages = ["", "&page=2", "&page=3", "&page=4", "&page=5", "&page=6"];
+    const found = await Promise.all(pages.map((page) => index.get("search", `cat.ne=a&price.gte=90&limit=10${page}`)));
+    const expected = items.filter(({ cat, price }) => cat !== "a" && price >= 90).map(({ id }) => id);
     expect(found.flatMap(ids).sort()).toEqual(expected.sort());
   });
 
