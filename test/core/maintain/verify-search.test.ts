@@ -401,8 +401,10 @@ test("a large scope is read in slices, each page is checked, and a repair that k
     for (let runs = 1; ; runs++) {
       const stopping = new AbortController();
       let requests = 0;
+      // The merge that ends a refill cannot be stopped half way, so some runs are longer.
+      const allowed = runs % 10 === 0 ? 10 : 2;
       const stop = (send, request) => {
-        if (request.table === shop.table && ++requests >= 2) stopping.abort(new Error("Stopped"));
+        if (request.table === shop.table && ++requests >= allowed) stopping.abort(new Error("Stopped"));
         return send(request);
       };
       const runtime = stack.withStore({ get: stop, query: stop, scan: stop });
