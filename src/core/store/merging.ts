@@ -1,14 +1,14 @@
 import { type Cache, createCache } from "./cache.ts";
 import { type Serial, serial } from "./serial.ts";
 
-/** Weights are those of `BuiltSegment`: a product with a short name weighs about 200. */
+/** Weights are those of `BuiltSegment`: a product with a short name weighs about 250. */
 export interface MergeLimits {
   /** A scope's pending rows are merged once they reach either of these. A new reader looks each row up in each segment. */
   readonly pendingRows: number;
   readonly pendingBytes: number;
   /** Writers merge segments that weigh less than this, which takes them a second at most. */
   readonly smallWeight: number;
-  /** The most that a job merges at once, so that it fits one Lambda run. */
+  /** The most that a job merges at once, so that it fits one Lambda run. That takes about 600 MB. */
   readonly largestWeight: number;
 }
 
@@ -26,7 +26,7 @@ export const MERGE_LIMITS: MergeLimits = {
   pendingRows: 100,
   pendingBytes: 32 * 1024,
   smallWeight: 2_000_000,
-  largestWeight: 56_000_000,
+  largestWeight: 44_000_000,
 };
 
 export function createMerging(limits: MergeLimits = MERGE_LIMITS): Merging {
