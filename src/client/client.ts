@@ -76,8 +76,10 @@ export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, 
     const total = { count: 0, cost: { readUnits: 0, requests: 0 } };
     let groups: Map<string, number> | undefined;
     let cursor: string | undefined;
+    let words: Pick<CountResult, "corrected" | "dropped"> = {};
     do {
       const part = await reader.count(index, { ...toCountQuery(request), cursor });
+      if (part.corrected || part.dropped) words = { corrected: part.corrected, dropped: part.dropped };
       total.count += part.count;
       total.cost.readUnits += part.cost.readUnits;
       total.cost.requests += part.cost.requests;
@@ -86,7 +88,7 @@ export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, 
         groups?.set(value, (groups.get(value) ?? 0) + size);
       cursor = part.cursor ?? undefined;
     } while (cursor);
-    return { ...total, groups: groups && Object.fromEntries(groups) };
+    return { ...total, ...words, groups: groups && Object.fromEntries(groups) };
   }
 
   function suggest(index: string, request: SuggestRequest<IndexTypes>): Promise<Suggestions> {

@@ -15,6 +15,8 @@ import type { CountRequest, IndexTypes, SearchRequest, SuggestRequest } from "./
 
 export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
   const { sort, limit, page, total, facets, stats, fields, highlight, snippet, cursor, explain, ...rest } = request;
+  if (Array.isArray(fields) && fields.length === 0)
+    refuse("fields is an empty list. For keys alone, name a key attribute.");
   return {
     ...toCountQuery(rest),
     kind: "search",

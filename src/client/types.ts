@@ -111,7 +111,7 @@ export type SearchRequest<Index extends IndexTypes> = Request<Index> & {
   readonly page?: number;
   readonly cursor?: string | null;
   readonly total?: boolean;
-  /** A field, or one with bands or a unit: `price:0,1000`, `at:day`, `at:week`, `at:month` or `rating:values`. */
+  /** A field, or one with bands or a unit: `price:0,1000`, `at:day`, `at:week`, `at:month`, `rating:values` or `brand:auto`. */
   readonly facets?: OneOrMore<
     | FacetName<Index>
     | `${FacetName<Index>}:${string}`
@@ -158,7 +158,7 @@ export interface FacetResult {
   readonly exact: boolean;
 }
 
-export interface CountResult {
+export interface CountResult extends Pick<SearchResult<object>, "corrected" | "dropped"> {
   readonly count: number;
   readonly groups?: Record<string, number>;
   readonly cost: Cost;

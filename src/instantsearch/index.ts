@@ -1,6 +1,5 @@
 import type { Answer, Item } from "./answer.ts";
 import { Api, type ApiOptions, SearchError } from "./api.ts";
-import { NumberFacets } from "./number-facets.ts";
 import { alsoAnswers, type Parameter, parametersOf, readRequest, type Search, type SearchRequest } from "./request.ts";
 import { responseTo, type SearchResponse } from "./response.ts";
 
@@ -32,9 +31,7 @@ export function createSearchClient(options: SearchClientOptions): SearchClient {
     [values].flat().map((value): Parameter => [name, value]),
   );
   const api = new Api(options);
-  const numbers = new NumberFacets();
-  const ask = (search: Search): Promise<Answer> =>
-    numbers.answer(search, (listed) => api.get(search.index, "search", queryOf(search, listed, fixed)));
+  const ask = (search: Search): Promise<Answer> => api.get(search.index, "search", queryOf(search, fixed));
 
   return {
     async search<T>(requests: readonly SearchRequest[]) {
@@ -61,16 +58,17 @@ export function createSearchClient(options: SearchClientOptions): SearchClient {
 }
 
 /** What the widgets ask for, within the client's fixed parameters. */
-function queryOf(search: Search, listed: readonly string[], fixed: readonly Parameter[]): URLSearchParams {
-  const query = new URLSearchParams(parametersOf(search, listed));
+function queryOf(search: Search, fixed: readonly Parameter[]): URLSearchParams {
+  const query = new URLSearchParams(parametersOf(search));
   for (const [name] of fixed) {
-    // A second `eq` would widen the fixed one, and a facet would be counted without it.
-    if (search.facets.some((facet) => name.startsWith(`${facet}.`)) || (name.endsWith(".eq") && query.has(name)))
+    // A second `eq` or `in` would widen the fixed one, and a facet would be counted without it.
+    const widens = (name.endsWith(".eq") || name === "in") && query.has(name);
+    if (search.facets.some((facet) => name.startsWith(`${facet}.`)) || widens)
       throw new Error(`sakuin/instantsearch does not support a widget on an attribute that "${name}" fixes.`);
   }
   for (const [name, value] of fixed) {
     if (name === "where" && query.has(name)) query.set(name, `{"AND":[${query.get(name)},${value}]}`);
-    else query.append(name, value);
+    else if (name !== "sort" || !query.has(name)) query.append(name, value);
   }
   return query;
 }

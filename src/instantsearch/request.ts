@@ -27,6 +27,7 @@ interface Condition {
   readonly field: string;
   readonly operator: string;
   readonly value: string;
+  readonly orMissing?: true;
 }
 
 /** Met if any of its conditions is. */
@@ -106,8 +107,7 @@ export function hasHits(search: Search): boolean {
   return search.hitsPerPage > 0 && (search.page === 0 || search.page < mostPages(search));
 }
 
-/** `listed` names the number fields whose facets are to count each value. */
-export function parametersOf(search: Search, listed: readonly string[]): Parameter[] {
+export function parametersOf(search: Search): Parameter[] {
   const { query, sort, page, hitsPerPage, groups, distinct } = search;
   const plain = groups.flatMap((group) => (group.plain ? group.conditions : []));
   const others = groups.flatMap((group) => (group.plain ? [] : { OR: group.conditions.map(toWhere) }));
@@ -116,7 +116,8 @@ export function parametersOf(search: Search, listed: readonly string[]): Paramet
     ...(query.trim() ? search.restrictSearchableAttributes : []).map((field): Parameter => ["in", field]),
     ...plain.map(({ field, operator, value }): Parameter => [`${field}.${operator}`, value]),
     ["where", others.length > 0 ? JSON.stringify({ AND: others }) : ""],
-    ...search.facets.map((field): Parameter => ["facets", listed.includes(field) ? `${field}:values` : field]),
+    // InstantSearch asks for every facet alike, and only the API knows a field's type.
+    ...search.facets.map((field): Parameter => ["facets", `${field}:auto`]),
     ...search.attributesToSnippet.map((attribute): Parameter => ["snippet", snippetOf(attribute)]),
     ["distinct", distinct],
     ["sort", sort],
@@ -144,8 +145,8 @@ export function alsoAnswers(main: Search, extra: Search): boolean {
   return main.facets.includes(facet) && scope(main) === scope(extra);
 }
 
-function toWhere({ field, operator, value }: Condition): object {
-  return { [field]: { [operator]: value } };
+function toWhere({ field, operator, value, orMissing }: Condition): object {
+  return { [field]: { [operator]: value, orMissing } };
 }
 
 /** `description:20` gives `description:120`. */
@@ -168,7 +169,9 @@ function sortOf(order: string): string {
 function facetCondition(filter: string): Condition {
   const [, field = "", not, value = ""] =
     /^([^:]+):(-?)(.*\S.*)$/s.exec(filter) ?? unsupported(`the filter "${filter}"`);
-  return { field, operator: not ? "ne" : "eq", value: value.replace(/^\\-/, "-") };
+  const condition = { field, operator: "eq", value: value.replace(/^\\-/, "-") };
+  // An item without the attribute does not have the excluded value.
+  return not ? { ...condition, operator: "ne", orMissing: true } : condition;
 }
 
 function numericCondition(filter: string): Condition {
@@ -185,7 +188,7 @@ function groupsOf(facetFilters: Filters, numericFilters: Filters, facets: readon
     if (!first) return [];
     // Of plain conditions, only a repeated `eq` means "any of", so a field can have only one such group.
     const isChoice = conditions.every(({ field, operator }) => field === first.field && operator === "eq");
-    const fits = isChoice ? !equated.has(first.field) : conditions.length === 1;
+    const fits = isChoice ? !equated.has(first.field) : conditions.length === 1 && !first.orMissing;
     const plain = fits && !(narrowsFacet && facets.includes(first.field));
     if (plain && isChoice) equated.add(first.field);
     return [{ conditions, plain }];

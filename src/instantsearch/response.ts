@@ -97,7 +97,7 @@ export function responseTo<T>(
   };
 }
 
-export function isNumeric({ min = null }: Facet): boolean {
+function isNumeric({ min = null }: Facet): boolean {
   return min !== null && !Number.isNaN(Number(min));
 }
 

@@ -59,6 +59,15 @@ async function project(stack, program) {
   return folder;
 }
 
+test("count names the words that it dropped, and an empty list of fields is refused", async () => {
+  const stack = await testStack();
+  await stack.put("products", { product_id: "p1", name: "mug" });
+  await stack.drain();
+  const client = createClient(stack.stack.config, { stage: "local", endpoint: stack.endpoint });
+  expect(await client.count("products", { q: "mug zzzzqq" })).toMatchObject({ count: 1, dropped: ["zzzzqq"] });
+  await expect(client.search("products", { fields: [] })).rejects.toThrow("name a key attribute");
+});
+
 test("the iterator and count go through every page, however small the read budget", async () => {
   const client = await notes(CONFIG.replace("type: text", "type: keyword"));
   const where = { tenant: { eq: "a" }, at: { gte: new Date("2024-05-03"), lt: undefined } };
@@ -135,7 +144,7 @@ test("OR, readers, stats and fields reach the client", async () => {
   const sizes = [0.1, 0.2, 5, 10n ** 20n + 1n];
   await stack.put("notes", ...sizes.map((size, n) => ({ id: `${n}`, size, readers: [`u${n % 3}`], OR: `${n}` })));
   await stack.drain();
-  const client = clientOf(stack);
+  const client = createClient(stack.stack.config, { stage: "local", endpoint: stack.endpoint });
   const readers = { eq: ["u0", "u1"] };
   const where = { readers, NOT: { OR: [{ size: { gt: 5 } }, { size: { lt: 0 } }] } };
   const { items, stats } = await client.search("notes", { where, sort: "size", stats: "size", fields: "id" });
@@ -175,7 +184,7 @@ test("a client goes by what is deployed, however old its own configuration is", 
 
 test("refresh shows a write to a consistent search before the stream has brought it", async () => {
   const stack = await testStack(CONFIG.replace("readBudget: 2", ""));
-  const client = clientOf(stack);
+  const client = createClient(stack.stack.config, { stage: "local", endpoint: stack.endpoint });
   const request = { where: { tenant: { eq: "a" } }, q: "京都", consistent: true };
   await stack.put("notes", { id: 7, tenant: "a", profile: { city: "京都市" } });
   expect((await client.search("notes", request)).items).toEqual([]);

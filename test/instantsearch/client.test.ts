@@ -202,22 +202,20 @@ test("a rating menu and a refinement list count the values of a number", async (
   });
 });
 
-test("only a client's first search is repeated to list a number, and one with too many values keeps its bounds", async () => {
+test("a search with facets of every type is sent once", async () => {
   const { asked, fetch } = recorder();
-  const error = { code: "query.invalid", message: "The facet of price has over 10000 values." };
-  const crowded = (url, init) =>
-    /q=mug.*price%3Avalues/.test(url) ? Response.json({ error }, { status: 400 }) : fetch(url, init);
-  const client = createSearchClient({ url: local.api, fetch: crowded });
-  const find = async (query) =>
-    (await client.search([{ indexName: "products", params: { query, facets: ["price", "rating"] } }])).results[0];
-  await find("red");
-  await find("blue");
-  expect(asked.map((url) => url.includes("rating:values"))).toEqual([false, true, true]);
-  const { facets, facets_stats } = await find("mug");
-  expect([facets, facets_stats.price]).toEqual([
-    { price: {}, rating: { 3: 2, 4.5: 1 } },
-    { min: 10, max: 30 },
+  const { facets, facets_stats } = await search({ query: "mug", facets: ["rating", "shelf", "added"] }, { fetch });
+  expect([facets, Object.keys(facets_stats), asked.length]).toEqual([
+    { rating: { 3: 2, 4.5: 1 }, shelf: { cups: 3 }, added: {} },
+    ["rating", "added"],
+    1,
   ]);
+});
+
+test("an exclusion keeps the items that lack the attribute, and a widget's sort replaces a fixed one", async () => {
+  expect(ids(await search({ facetFilters: ["family:-mug"] }))).toContain(LONG_ID);
+  const options = { indexName: "products:price:desc", parameters: { sort: "price" } };
+  expect(ids(await search({ query: "mug" }, options))).toEqual([3, 2, 1]);
 });
 
 test('an "and" list narrows its own counts, in the one request that serves the other lists too', async () => {

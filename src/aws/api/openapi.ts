@@ -139,7 +139,7 @@ function indexPaths(config: Config, index: IndexConfig, signedIn: boolean): [str
       listOf({
         ...STRING,
         description:
-          "A field, or one with bands or a unit: price:0,1000,5000, at:day, at:week, at:month or rating:values.",
+          "A field, or one with bands or a unit: price:0,1000,5000, at:day, at:week, at:month, rating:values or brand:auto.",
       }),
     ),
     ...(numbers.length > 0 ? [parameter("stats", listOf({ ...STRING, enum: numbers }))] : []),

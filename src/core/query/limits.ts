@@ -18,6 +18,8 @@ export const LIMITS = {
   bands: 50,
   /** Of a facet by day, week, month or number. */
   buckets: 10_000,
+  /** Of a facet with `:auto`. */
+  listedValues: 1000,
   /** Of `where`: how deep OR, AND and NOT may be nested, and its values in all. */
   whereLevels: 8,
   whereValues: 1000,

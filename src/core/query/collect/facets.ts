@@ -6,10 +6,11 @@ import type { Term } from "../../values/value-type.ts";
 import type { Facet, SearchPage } from "../answer.ts";
 import type { CompiledQuery, FacetRequest } from "../compile/compiled.ts";
 import type { Filter } from "../compile/filter.ts";
+import { LIMITS } from "../limits.ts";
 import type { Matches, Search } from "../search.ts";
 import { countBands, countDates, countValues } from "./buckets.ts";
 import { statsOf } from "./stats.ts";
-import { countByBucket, extremesOf, termTalliesOf } from "./tally.ts";
+import { countByBucket, extremesOf, hasMoreTermsThan, termTalliesOf } from "./tally.ts";
 
 /**
  * A facet leaves out its own field's conditions, unless they say what the caller may see. Those that leave out none
@@ -45,11 +46,14 @@ export function countByValue(field: Field, matches: Matches): Map<string, number
 }
 
 function facetOf({ field, unit, bands }: FacetRequest, matches: Matches): Omit<Facet, "exact"> {
-  if (field.type === "keyword") return { values: countByValue(field, matches) };
-  const [min, max] = extremesOf(termTalliesOf(matches, field));
+  const most = unit === "auto" ? LIMITS.listedValues : undefined;
+  if (field.type === "keyword") return { values: new Map([...countByValue(field, matches)].slice(0, most)) };
+  const tallies = termTalliesOf(matches, field);
+  const [min, max] = extremesOf(tallies);
   const range = { min: shown(field, min), max: shown(field, max) };
-  if (unit === "values") return { ...range, values: countValues(field, matches) };
-  if (unit) return { ...range, values: countDates(field, unit, matches) };
+  const hasFewValues = most && field.type === "number" && !hasMoreTermsThan(most, tallies);
+  if (unit === "values" || hasFewValues) return { ...range, values: countValues(field, matches) };
+  if (unit && unit !== "auto") return { ...range, values: countDates(field, unit, matches) };
   return bands.length > 0 ? { ...range, values: countBands(field, bands, matches) } : range;
 }
 

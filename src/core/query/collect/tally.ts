@@ -45,6 +45,13 @@ export function extremesOf(tallies: readonly Tally[]): [Term?, Term?] {
   return [ends[0]?.term, ends.at(-1)?.term];
 }
 
+export function hasMoreTermsThan(most: number, tallies: readonly Tally[]): boolean {
+  const terms = new Set<Term>();
+  return tallies.some(({ column, counts }) =>
+    counts.some((count, code) => count > 0 && terms.add(column.termOf(code)).size > most),
+  );
+}
+
 /** Names the bucket of a term, by its code; undefined if it belongs in none. */
 export type BucketOf = (column: Column, termCode: number) => string | undefined;
 

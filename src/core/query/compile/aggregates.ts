@@ -13,6 +13,7 @@ export function compileStats(fields: readonly Field[]): Field[] {
 
 /** What `facets=at:day` or `facets=rating:values` counts by. Undefined if the bounds are those of bands. */
 export function facetUnitOf({ name, type }: Field, bounds: readonly string[]): FacetRequest["unit"] {
+  if (bounds.join() === "auto") return "auto";
   const unit = [...CALENDAR_UNITS, "values" as const].find((each) => bounds.length === 1 && bounds[0] === each);
   const wanted = unit === "values" ? "number" : "date";
   if (unit && type !== wanted) refuse(`facets=${name}:${unit} takes a ${wanted} field, and ${name} is ${type}.`);

@@ -70,7 +70,7 @@ export interface SnippetRequest {
 export interface FacetRequest {
   readonly field: Field;
   /** Set if it counts each day, week or month of a date, or each value of a number. */
-  readonly unit?: CalendarUnit | "values";
+  readonly unit?: CalendarUnit | "values" | "auto";
   /** Ascending. Each runs up to the next, and the last has no end. */
   readonly bands: readonly { readonly name: string; readonly from: Bytes }[];
 }
