@@ -6,6 +6,7 @@ import { cors } from "hono/cors";
 import type { Claims } from "../aws/api/claims.ts";
 import { type HttpEvent, queryHandler } from "../aws/api/query-handler.ts";
 import { SIGNED_IN_PREFIX } from "../aws/api/routes.ts";
+import { allows } from "../aws/lambda/cors.ts";
 import type { Stack } from "../core/definition/stack.ts";
 import type { Runtime } from "../core/store/runtime.ts";
 import { isObject } from "../core/values/wire.ts";
@@ -21,7 +22,10 @@ export function gateway(runtime: Runtime, stack: Stack): Hono<{ Bindings: HttpBi
   const handler = queryHandler(runtime, stack);
   const origins = stack.config.cors;
   const app = new Hono<{ Bindings: HttpBindings }>();
-  if (origins.length > 0) app.use(cors({ origin: origins.includes("*") ? "*" : [...origins], allowMethods: ["GET"] }));
+  const origin = origins.includes("*")
+    ? "*"
+    : (asking: string): string | null => (allows(origins, asking) ? asking : null);
+  if (origins.length > 0) app.use(cors({ origin, allowMethods: ["GET"] }));
   return app.all("*", async ({ env, json }) => {
     const event = toEvent(env.incoming);
     if (!event) return json({ error: NOT_SIGNED_IN }, 401);

@@ -16,7 +16,14 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   const cwd = userProject({
     service,
     sources: { notes: { partitionKey: "id", existing: {} } },
-    indexes: { notes: { source: "notes", require: ["tenant"], fields: { tenant: "keyword", title: "text" } } },
+    indexes: {
+      notes: {
+        source: "notes",
+        require: ["tenant"],
+        visibleTo: "owner",
+        fields: { tenant: "keyword", owner: "keyword", title: "text" },
+      },
+    },
   });
   const cloud = await Cloud.start();
   const { dynamodb, controlPlane } = cloud;
@@ -48,7 +55,7 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
     AttributeDefinitions: [{ AttributeName: "id", AttributeType: "S" }],
     StreamSpecification,
   });
-  await dynamodb.putItem({ TableName, Item: typed({ id: "n1", tenant: "a", title: "plan" }) });
+  await dynamodb.putItem({ TableName, Item: typed({ id: "n1", tenant: "a", owner: "u", title: "plan" }) });
   const packaged = await PACKAGERS.standalone(cwd);
   await cloud.deploy(packaged, { NotesTableName: TableName });
   controlPlane.subscriptions = ["PendingConfirmation"];
@@ -80,7 +87,7 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   expect(await faults()).toEqual(matching(1, /^problem searches: .*Japanese q gave 500: small ICU/));
   invoke.mockRestore();
   // The other commands, too, find a table that sakuin.yml does not name.
-  const { items } = JSON.parse((await run("search", "notes", "tenant.eq=a", "--json")).stdout);
+  const { items } = JSON.parse((await run("search", "notes", "tenant.eq=a", "owner.eq=u", "--json")).stdout);
   expect(items.map(({ id }) => id)).toEqual(["n1"]);
 
   // A scope has asked for a merge two hours ago.

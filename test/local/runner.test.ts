@@ -119,11 +119,12 @@ test("without a runner, wait returns if nothing is pending and fails otherwise; 
 });
 
 test("the API checks the Host, and lets in only the origins in cors", async () => {
-  const { api } = await localStack({ ...ownConfig(), cors: ["https://shop.example"] });
+  const { api } = await localStack({ ...ownConfig(), cors: ["https://shop.example", "http://*"] });
   const ask = (headers) => rawRequest(`${api}/indexes`, { headers });
   const allowed = async (origin) => (await ask({ origin })).headers["access-control-allow-origin"];
   expect((await ask({ host: "localhost:4700" })).status).toBe(200);
   expect((await ask({ host: "localhost.shop.example" })).status).toBe(403);
   expect(await allowed("https://shop.example")).toBe("https://shop.example");
+  expect(await allowed("http://any.example")).toBe("http://any.example");
   expect(await allowed("https://other.example")).toBeUndefined();
 });

@@ -34,12 +34,12 @@ export function withCors(cors: Cors | undefined, handler: QueryHandler): QueryHa
         ? { statusCode: 204, headers: preflight, body: "" }
         : await handler(event);
     const origin = event.headers?.origin;
-    const allowed = origin && allows(cors, origin) ? { "access-control-allow-origin": origin } : undefined;
+    const allowed = origin && allows(cors.AllowOrigins, origin) ? { "access-control-allow-origin": origin } : undefined;
     return { ...response, headers: { ...response.headers, vary: "origin", ...allowed } };
   };
 }
 
 /** A wildcard stands for the whole origin, or the whole host. */
-function allows({ AllowOrigins }: Cors, origin: string): boolean {
-  return AllowOrigins.some((each) => (each.endsWith("*") ? origin.startsWith(each.slice(0, -1)) : each === origin));
+export function allows(origins: readonly string[], origin: string): boolean {
+  return origins.some((each) => (each.endsWith("*") ? origin.startsWith(each.slice(0, -1)) : each === origin));
 }

@@ -12,7 +12,7 @@ import { readPosition } from "../../local/runner-state.ts";
 import { type CommonOptions, command, openSession, type Session } from "../command.ts";
 import { describeScope, describeWaiting } from "../describe-merges.ts";
 import { describeProgress, duration } from "../progress.ts";
-import { type Cell, tableLines } from "../terminal.ts";
+import { type Cell, printable, tableLines } from "../terminal.ts";
 
 interface Report extends IndexStatus {
   /** How long the oldest write that was found waiting has waited; 0 if none was. Null if the stream cannot be read. */
@@ -51,7 +51,7 @@ export const statusCommand = command("status", "Show the state, lag, segments an
         }),
       ),
     );
-    if (options.json) return console.log(`{"indexes":[${reports.map(toJson).join()}]}`);
+    if (options.json) return console.log(printable(`{"indexes":[${reports.map(toJson).join()}]}`));
     console.log(tableLines(["index", "state", "notes"], reports.map(cellsOf)).join("\n"));
     const unusable = reports.flatMap(unusableCells);
     if (unusable.length > 0)

@@ -57,7 +57,8 @@ async function trySearch(
 ): Promise<Finding> {
   const FunctionName = functionName(stack, "query");
   const parameters = new URLSearchParams({ limit: "1", ...(q && { q }) });
-  for (const field of definition.require) parameters.append(`${field}.eq`, "sakuin-doctor");
+  const visibleTo = stack.config.indexes.find(({ name }) => name === index)?.visibleTo;
+  for (const field of [definition.require, visibleTo ?? []].flat()) parameters.append(`${field}.eq`, "sakuin-doctor");
   const event: HttpEvent = {
     routeKey: "GET /indexes/{index}/{action}",
     rawPath: `/indexes/${index}/search`,
