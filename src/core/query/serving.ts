@@ -59,10 +59,14 @@ export function requireSegmentsForVisibility({ index, generation }: Lease, { fil
   throw new SakuinError("index.building", `Index "${index}" is being upgraded, which visibleTo needs to search text.`);
 }
 
-/** `option` is one more that must be the same, for this use of the field. */
-export function requireBuilt(lease: Lease, declared: Field, option?: "naturalSort" | "html" | "substrings"): Field {
+/** The `options` must be the same too, for this use of the field. */
+export function requireBuilt(
+  lease: Lease,
+  declared: Field,
+  ...options: ("naturalSort" | "html" | "substrings")[]
+): Field {
   const built = builtAs(lease, declared);
-  if (built && (!option || built[option] === declared[option])) return built;
+  if (built && options.every((option) => built[option] === declared[option])) return built;
   throw new SakuinError("index.building", `Field "${declared.name}" of index "${lease.index}" is still being built.`);
 }
 
@@ -84,7 +88,7 @@ export function bindQuery(lease: Lease, query: CheckedQuery): CompiledQuery {
     cursor: query.cursor && openCursor(lease.generation, query.cursor, query.identity),
     filters: query.filters.map(bindFilter),
     predicate: query.predicate && mapFilters(query.predicate, bindFilter),
-    sort: query.sort.map((key) => ({ ...key, field: requireBuilt(lease, key.field, "naturalSort") })),
+    sort: query.sort.map((key) => ({ ...key, field: requireBuilt(lease, key.field, "naturalSort", "html") })),
     origin: query.origin && bind(query.origin),
     distinct: query.distinct && requireBuilt(lease, query.distinct),
     snippets: query.snippets.map((each) => ({ ...each, field: requireBuilt(lease, each.field, "html") })),

@@ -4,6 +4,8 @@ import { type Block, type NewBlock, uncompressedBlocksAfter } from "./file.ts";
 // A Bloom filter of a segment's ids. Each pending row must be looked up in every segment, and is in at most one or two.
 // The filter is a fifteenth the size of the table of ids, and rules out nearly all the others.
 //
+// The numbers below are part of the stored format.
+//
 // Its blocks follow the directory and have sizes that follow from the number of documents, so they can be read in the
 // same round as the directory.
 

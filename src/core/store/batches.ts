@@ -63,7 +63,7 @@ async function writeAll(
 }
 
 /** A whole table in key order within each partition, one page in memory at a time. */
-export function scanAll(runtime: Runtime, request: PageRequest): AsyncGenerator<Item[]> {
+export function scanAll(runtime: Runtime, request: Omit<PageRequest, "after">): AsyncGenerator<Item[]> {
   const whole = { limit: SCAN_PAGE_ITEMS, ...request, segment: 0, segments: 1 };
   return pages((after) => retry(runtime, () => runtime.store.scan({ ...whole, after })));
 }

@@ -357,6 +357,7 @@ describe("a change of configuration", () => {
     [{ substrings: false }, {}, "name.contains=mug", "Smuggler"],
     [{ substrings: false }, {}, 'where={"name":{"contains":"mug"}}', "Smuggler"],
     [{}, { html: true }, "name.eq=mug", "<b>mug</b>"],
+    [{}, { html: true }, "sort=name", "<b>mug</b>"],
     [{ html: true }, {}, "name.contains=bold", '<p class="bold">mug</p>'],
   ])("from %j to %j holds back %s", async ([before, after, query, name]) => {
     const own = await testStack(withOptions({}, { type: "text", ...before }));

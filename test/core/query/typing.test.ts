@@ -276,3 +276,17 @@ test("the sample's wirless mice is corrected, with nothing dropped", async () =>
   expect([corrected, dropped]).toEqual([{ wirless: "wireless" }, undefined]);
   expect(items[0].name).toContain("Wireless Mouse");
 });
+
+test("an acronym after kana brings in related items", async () => {
+  const rows = ["外付けHDD", "内蔵 HDD"].map((name) => ({ name }));
+  const stack = await memoryIndex({ fields: { name: "text" }, language: "ja" }, rows);
+  expect((await stack.get("/indexes/s/search", "q=外付けHDD")).body.related).toMatchObject([rows[1]]);
+});
+
+test("a correction does not read the many items that have its word only with dots between the letters", async () => {
+  const dotted = many(300, (n) => ({ name: `S.T.A.L.K.E.R. poster ${n}`, note: "x".repeat(1000) }));
+  const stack = await memoryIndex({ fields: { name: "text" }, store: ["note"] }, [...dotted, { name: "The stalker" }]);
+  const { corrected, cost } = (await stack.get("/indexes/s/search", "q=stlaker&limit=1")).body;
+  expect(corrected).toEqual({ stlaker: "stalker" });
+  expect(cost.requests).toBeLessThan(12);
+});

@@ -3,10 +3,16 @@ import { FORMS, passagesOf } from "../../analysis/passages.ts";
 import { lettersAndGaps, tokensOf, wordsOfToken } from "../../analysis/tokens.ts";
 import type { Segment } from "../../segment/segment.ts";
 import type { Word } from "../text/query-words.ts";
+import { FLAGS } from "./occurrences.ts";
 import type { WordFinder } from "./word-finder.ts";
 
 /** What analysing one character of a text takes, in the budget's measure. */
 const ANALYSIS_WORK = 100;
+
+interface Holder {
+  readonly segment: Segment;
+  readonly doc: number;
+}
 
 /**
  * A word can find an item that does not list it: abcde finds a-b-c-d-e. If only a hidden or deleted item has put it among
@@ -14,24 +20,34 @@ const ANALYSIS_WORK = 100;
  * list it too. The first that has the word nearly always does.
  */
 export async function mayCorrectTo(finder: WordFinder, word: Word, whole: boolean): Promise<boolean> {
-  const { segments, loader, budget } = finder.snapshot;
   const parts = word.name.split(" ");
   const lists = (segment: Segment, document: Document): boolean => {
     const words = wordsOf(finder, segment, document);
     const isStart = (place: number): boolean => !whole && place === parts.length - 1;
     return parts.every((part, place) => words.some((each) => (isStart(place) ? each.startsWith(part) : each === part)));
   };
-  for (const [place, { best }] of finder.occurrences(word).entries()) {
-    const [segment, visible] = [segments[place] as Segment, finder.visible()[place] as Uint8Array];
-    budget.work(best.length);
-    for (let doc = 0; doc < best.length; doc++) {
-      if (best[doc] === 0 || visible[doc] === 0) continue;
-      const document = segment.document(doc);
-      await loader.load();
-      if (lists(segment, document())) return true;
-    }
+  const holders = holdersOf(finder, word);
+  for (let [from, count] = [0, 1]; from < holders.length; [from, count] = [from + count, 2 * count]) {
+    const wanted = holders
+      .slice(from, from + count)
+      .map(({ segment, doc }) => ({ segment, document: segment.document(doc) }));
+    await finder.snapshot.loader.load();
+    if (wanted.some(({ segment, document }) => lists(segment, document()))) return true;
   }
   return false;
+}
+
+/** The visible documents that have the word, once for each occurrence. Those that write it in one piece come first. */
+function holdersOf(finder: WordFinder, word: Word): Holder[] {
+  const [plain, others]: [Holder[], Holder[]] = [[], []];
+  for (const [place, found] of finder.occurrences(word).entries()) {
+    const [segment, visible] = [finder.snapshot.segments[place] as Segment, finder.visible()[place] as Uint8Array];
+    for (let each = 1; each <= found.count; each++) {
+      if (visible[found.doc(each)])
+        (found.flags(each) & FLAGS.sameGaps ? plain : others).push({ segment, doc: found.doc(each) });
+    }
+  }
+  return plain.concat(others);
 }
 
 /** What the document has added to its segment's words, in the fields that are searched. */

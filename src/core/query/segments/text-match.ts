@@ -55,8 +55,9 @@ export class TextMatch {
   /** The items that have any of the words, dropped ones included. Undefined if they could only be the hits. */
   async nearMisses(interpretation: Interpretation): Promise<WordMatches | undefined> {
     const finder = this.#finder;
+    const unfinished = finder.text.isTyping ? interpretation.words.at(-1) : undefined;
     const kept = interpretation.words
-      .filter(({ name, whole = "" }) => !isUnconverted(name, whole))
+      .filter((choice) => choice !== unfinished || !isUnconverted(choice.name, choice.whole ?? ""))
       .map((choice) => this.#interpreter.wordOf(choice));
     const typed = finder.text.words.words.map(({ name }) => name);
     const words = [...kept, ...interpretation.dropped.map((name) => this.#interpreter.wordOf({ name }))];

@@ -43,7 +43,7 @@ export class Heads {
 
   /**
    * Fetches as many of these distinct ids as `unitsLeft` covers, and at least one. A head's size shows only once it is
-   * paid for, so batches shrink as the unitsLeft does.
+   * paid for, so batches shrink as the budget runs out.
    */
   async fetch(ids: readonly ItemId[], unitsLeft = 0): Promise<void> {
     const ceiling = this.readUnits + unitsLeft;

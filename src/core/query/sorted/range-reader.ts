@@ -14,9 +14,9 @@ const FILL = 0.9;
 
 /** A read that could be made next. */
 export interface Read {
-  /** What its smallest form costs, which is made even with no unitsLeft left. */
+  /** What its smallest form costs, which is made even with no units left. */
   readonly least: number;
-  /** What it is expected to cost when the unitsLeft does not cut it short. */
+  /** What it is expected to cost when the budget does not cut it short. */
   readonly likely: number;
   make(unitsLeft: number): Promise<void>;
 }
@@ -100,7 +100,7 @@ export class RangeReader {
     );
   }
 
-  /** Reads `wanted`, or only `needed` if the unitsLeft is short, and no more rows than it is sure to cover. */
+  /** Reads `wanted`, or only `needed` if few units are left, and no more rows than those are sure to cover. */
   #readOf(wanted: readonly PartitionReader[], needed: readonly PartitionReader[], rows: number): Read {
     return {
       least: needed.length * LEAST_READ,

@@ -10,8 +10,11 @@ import { Heads } from "./heads.ts";
 import type { Range } from "./range.ts";
 import { RangeReader } from "./range-reader.ts";
 
-/** Work is counted in tests of one term, and this many take a few seconds. Starting on a clause takes as long as ten. */
-const MAX_WORK = 100_000_000;
+/** Work is counted in tests of one term. This many take a few seconds, and end a page as the read budget does. */
+const WORK_BUDGET = 100_000_000;
+/** A page ends only between two reads, and the items of one read must not take longer than this. */
+const MAX_WORK = 2 * WORK_BUDGET;
+/** What starting on a clause takes. */
 const CLAUSE_WORK = 10;
 
 /** All that one request has read in one scope, so that its page, total and facets pay for no row twice. */
@@ -30,7 +33,7 @@ export class Reads {
     this.scope = scope;
     this.consistent = consistent;
     this.heads = new Heads(lease, consistent);
-    this.unitsLeft = unitsLeft;
+    this.unitsLeft = () => (this.#work > WORK_BUDGET ? Number.NEGATIVE_INFINITY : unitsLeft());
   }
 
   get layout(): Layout {

@@ -12,9 +12,9 @@ export function maySplit(name: string): boolean {
   return hasUnspaced(name) && !/^[ぁ-ゖ][a-z]{1,3}$/.test(name);
 }
 
-/** The d of ほっかいd, which an IME has yet to turn into kana. */
+/** The d of ほっかいd, which an IME has yet to turn into kana. No kana starts with the hdd of 外付けhdd. */
 export function isUnconverted(part: string, whole: string): boolean {
-  return /[ぁ-ゖー]([b-df-hj-np-tv-z]{1,3})$/.exec(whole)?.[1] === part;
+  return /[ぁ-ゖー]([b-df-hj-np-tv-z]y?|[cs]h|ts)$/.exec(whole)?.[1] === part;
 }
 
 export function isParticle(name: string): boolean {

@@ -205,7 +205,7 @@ function swap(
   return commit(lease, runtime.now(), [put, ...drafts.map(({ adoption }) => adoption), ...replaced], pace);
 }
 
-/** A row that has been written again since it was merged stays. */
+/** A row that has been written again since it was merged stays. This leaves no row for a sweep to miss, so it needs no lease. */
 async function deleteMerged({ runtime, generation }: Lease, rows: readonly Item[], pace: Pace): Promise<void> {
   const table = generation.definition.indexTable;
   const remove = (row: Item): Promise<void> => {

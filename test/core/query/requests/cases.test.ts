@@ -44,6 +44,23 @@ describe.for(KINDS)("in %s", ([, fields]) => {
     expect(found.flatMap(ids).sort()).toEqual(expected.sort());
   });
 
+  test("auto lists a keyword's commonest values, and a number's only if they are few", async () => {
+    const some = (from) => Array.from({ length: 600 }, (_, n) => from + n);
+    const items = [0, 500].map((from) => ({ price: from, sizes: some(from), tags: some(from).map((n) => `t${n}`) }));
+    const index = await indexOf(
+      { fields: { ...(fields.title && { title: "text" }), price: "number", sizes: fields.sizes } },
+      items,
+    );
+    const { facets } = (await index.get("search", "facets=price:auto&facets=sizes:auto")).body;
+    expect(facets).toEqual({
+      price: { min: 0, max: 500, values: { 0: 1, 500: 1 }, exact: true },
+      sizes: { min: 0, max: 1099, exact: true },
+    });
+    const tagged = await indexOf({ fields: { ...(fields.title && { title: "text" }), tags: fields.tags } }, items);
+    const counts = Object.values((await tagged.get("search", "facets=tags:auto")).body.facets.tags.values);
+    expect(counts).toEqual([...Array(100).fill(2), ...Array(900).fill(1)]);
+  });
+
   test("a cursor is bound to its where", async () => {
     const index = await indexOf({ fields }, [{ price: 1 }, { price: 2 }, { price: 3 }]);
     const { cursor } = (await index.get("search", { where: '{"NOT":{"price":{"eq":1}}}', limit: 1 })).body;
@@ -252,13 +269,13 @@ test.for([
   expect(() => parseConfig(configOf({ fields: SORTED_FIELDS, ...options }))).toThrow(reason);
 });
 
-test("a sorted index refuses a thousand conditions on items with many values", async () => {
+test("a thousand conditions on items with many values end the page of a sorted index", async () => {
   const some = (count, from) => Array.from({ length: count }, (_, n) => `t${from + n}`);
-  const items = Array.from({ length: 200 }, () => ({ price: 1, lines: some(600, 0).map((tag) => ({ tag })) }));
+  const items = Array.from({ length: 400 }, () => ({ price: 1, lines: some(600, 0).map((tag) => ({ tag })) }));
   const index = await indexOf({ fields: { price: "number", tag: { type: "keyword", from: "lines.tag" } } }, items);
   const without = (count) => index.get("count", { where: JSON.stringify({ NOT: { tag: { eq: some(count, 600) } } }) });
-  expect((await without(10)).body.count).toBe(200);
-  expect((await without(1000)).body.error.code).toBe("query.budget");
+  expect((await without(10)).body).toMatchObject({ count: 400, cursor: null });
+  expect((await without(1000)).body).toMatchObject({ stopped: "budget", cursor: expect.any(String) });
 });
 
 test("rankBy orders a search index that has places and no text", async () => {
