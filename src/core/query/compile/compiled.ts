@@ -69,7 +69,7 @@ export interface SnippetRequest {
 
 export interface FacetRequest {
   readonly field: Field;
-  /** Set if it counts each day, week or month of a date, or each value of a number. */
+  /** Set if it counts each day, week or month of a date, or each value of a number; or, with `auto`, what suits the field. */
   readonly unit?: CalendarUnit | "values" | "auto";
   /** Ascending. Each runs up to the next, and the last has no end. */
   readonly bands: readonly { readonly name: string; readonly from: Bytes }[];
