@@ -8,7 +8,7 @@ export interface MergeLimits {
   readonly pendingBytes: number;
   /** Writers merge segments that weigh less than this, which takes them a second at most. */
   readonly smallWeight: number;
-  /** The most that a job merges at once, so that it fits one Lambda run. That takes about 600 MB. */
+  /** The most that a job merges at once, so that it fits one Lambda run. That takes about 500 MB. */
   readonly largestWeight: number;
 }
 
