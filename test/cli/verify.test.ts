@@ -71,13 +71,18 @@ test("a lost page fails searches with a clear error until it is repaired", async
     status: 1,
     stdout: expect.stringContaining(`books: missing page ${table} ${page.pk.S}\n`),
   });
-  // This repair empties the index, and then crashes.
+  expect(await verify("--repair")).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining("1 difference, all repaired"),
+  });
+  expect(await stack.verify()).toEqual([]);
+  expect(await stack.find("books", "q=dune", "id")).toEqual([1]);
+
+  // The next repair empties the index, and then crashes.
+  const pages = (await stack.indexRows()).filter(({ pk }) => pk.S[8] === "b");
+  await stack.runtime.store.remove(table, pages.map(keyOf));
   let writes = 0;
   const transact = (send, ...args) => (writes++ === 0 ? send(...args) : Promise.reject(new Error("Crashed")));
   await expect(stack.verify({ runtime: stack.withStore({ transact }), repair: true })).rejects.toThrow("Crashed");
   expect((await sakuin(["status", ...optionsFor(stack)])).stdout).toContain("searches fail until verify --repair");
-
-  expect(await verify("--repair")).toMatchObject({ status: 0, stdout: expect.stringContaining("all repaired") });
-  expect(await stack.verify()).toEqual([]);
-  expect(await stack.find("books", "q=dune", "id")).toEqual([1]);
 });
