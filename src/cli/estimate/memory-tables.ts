@@ -11,14 +11,13 @@ import {
   type Store,
   type Write,
 } from "../../core/store/store.ts";
-import { readUnits, sum, WRITE_UNIT_BYTES } from "../../core/store/units.ts";
+import { readUnits, sum, TRANSACTION_FACTOR, WRITE_UNIT_BYTES } from "../../core/store/units.ts";
 import { type AttributeValue, type Item, itemBytes } from "../../core/values/attribute.ts";
 import { fromBinary } from "../../core/values/bytes.ts";
 
 /** What DynamoDB adds to each row when it bills storage. */
 export const ROW_OVERHEAD_BYTES = 100;
 const PAGE_BYTES = 2 ** 20;
-const TRANSACTION_FACTOR = 2;
 
 export interface Bill {
   readUnits: number;

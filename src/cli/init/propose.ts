@@ -22,9 +22,6 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
   const texts: Column[] = [];
 
   const inferred = columnsOf(sample).map((column) => ({ column, inference: infer(column) }));
-  // An earlier text field ranks higher, and the first gives the suggestions, so a name goes first and prose last.
-  const placeOf = ({ column, inference }: { column: Column; inference: Inference }): number =>
-    "substrings" in inference ? 1 : -Number("type" in inference && inference.type === "text" && isName(column.path));
   for (const { column, inference } of inferred.sort((a, b) => placeOf(a) - placeOf(b))) {
     const label = quote(column.path.join("."));
     const name = fieldName(column.path, fields);
@@ -66,6 +63,13 @@ export function propose(table: SampledTable, stage: string, timeZone: string): P
   });
   document.commentBefore = ` Proposed from ${sample.length} items. Each field adds to the cost: keep those that you will search or sort by.`;
   return { config: document.toString({ lineWidth: 0 }), notes };
+}
+
+/** An earlier text field ranks higher, and the first gives the suggestions, so a name goes first and prose last. */
+function placeOf({ column, inference }: { column: Column; inference: Inference }): number {
+  if ("leftOut" in inference || inference.type !== "text") return 0;
+  if (inference.substrings === false) return 1;
+  return isName(column.path) ? -1 : 0;
 }
 
 function keyEntry(attribute: KeyAttribute): KeyAttribute | string {

@@ -4,6 +4,8 @@ import type { Batch, GetRequest, ReadRequest, Rows, Write } from "./store.ts";
 // AWS's billing rules. DynamoDB Local's own figures are wrong for transactions, missing items and empty pages.
 export const READ_UNIT_BYTES = 4096;
 export const WRITE_UNIT_BYTES = 1024;
+/** A write in a transaction costs this many times as much. */
+export const TRANSACTION_FACTOR = 2;
 
 /** For one Query or Scan page, or one key of a get. Reading nothing costs as much as reading a little. */
 export function readUnits(bytes: number, consistent: boolean): number {
@@ -29,7 +31,7 @@ export function putUnits(rows: readonly Item[]): number {
 
 /** Takes a deleted row to be an entry, and a replaced row to be no larger than its replacement. */
 export function transactionUnits(writes: readonly Write[]): number {
-  return 2 * sum(writes.map((write) => (write.kind === "put" ? putUnits([write.row]) : 1)));
+  return TRANSACTION_FACTOR * sum(writes.map((write) => (write.kind === "put" ? putUnits([write.row]) : 1)));
 }
 
 export function sum(values: readonly number[]): number {

@@ -40,14 +40,14 @@ export async function countAll(
 }
 
 /** Each value's count, the commonest first. An item counts once under each of its values. */
-export function countByValue(field: Field, matches: Matches): Map<string, number> {
+export function countByValue(field: Field, matches: Matches, most?: number): Map<string, number> {
   const counts = countByBucket(matches, field, (column, code) => column.termOf(code));
-  return new Map([...counts].sort(([a, ofA], [b, ofB]) => ofB - ofA || compareBytes(a, b)));
+  return new Map([...counts].sort(([a, ofA], [b, ofB]) => ofB - ofA || compareBytes(a, b)).slice(0, most));
 }
 
 function facetOf({ field, unit, bands }: FacetRequest, matches: Matches): Omit<Facet, "exact"> {
   const most = unit === "auto" ? LIMITS.listedValues : undefined;
-  if (field.type === "keyword") return { values: new Map([...countByValue(field, matches)].slice(0, most)) };
+  if (field.type === "keyword") return { values: countByValue(field, matches, most) };
   const tallies = termTalliesOf(matches, field);
   const [min, max] = extremesOf(tallies);
   const range = { min: shown(field, min), max: shown(field, max) };
