@@ -64,7 +64,7 @@ export function infer({ path, values }: Column): Inference {
   if (terms.length < members.length) return { leftOut: "holds binary or nested values" };
   const lists = values.filter((value) => membersOf(value)).length;
   const inference = inferFromScalars(path, members, terms);
-  // A text field takes the odd list as it is.
+  // A text field accepts lists, so a few of them do not make it a keyword.
   const isText = inference.type === "text" && lists < values.length / 2;
   return lists === 0 || isText ? inference : { type: "keyword", many: true };
 }

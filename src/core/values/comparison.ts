@@ -4,7 +4,7 @@ import type { Operator, Test } from "./value-type.ts";
 
 export const COMPARISONS: readonly Operator[] = ["eq", "ne", "lt", "lte", "gt", "gte"];
 
-/** One term meets all of a request's tests in turn, and encoding it takes far longer than they do. */
+/** The term that was encoded last. A request tests one term many times in a row, and encoding is the slow part. */
 let last = { term: "0", key: encodeNumber("0") };
 
 /** Compares numeric terms with an operand that covers `span`: one number, one instant or a whole day. */

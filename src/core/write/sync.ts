@@ -32,8 +32,8 @@ export interface SyncOptions extends Pace {
    *   gone A, B, A, and a slow writer that read B has to fail.
    * - `backfill`: an item that agrees is left alone, and several items share a transaction.
    * - `repair`: the head is not trusted, so every entry and pending row is put.
-   * - `refresh`: a change whose stream record is still to come, so merging is left to that. The record will not find
-   *   the scopes that the item has left, so those are left to a job.
+   * - `refresh`: a change whose stream record is still to come, and that record's writer merges. It cannot tell which
+   *   scopes the item was in before, so a refresh asks a job to merge those.
    */
   readonly reason: "change" | "backfill" | "repair" | "refresh";
   /** Syncs that run side by side share one, so that only one of them at a time holds anything large in memory. */

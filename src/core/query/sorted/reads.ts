@@ -12,7 +12,7 @@ import { RangeReader } from "./range-reader.ts";
 
 /** Work is counted in tests of one term. This many take a few seconds, and end a page as the read budget does. */
 const WORK_BUDGET = 100_000_000;
-/** A page ends only between two reads, and the items of one read must not take longer than this. */
+/** A page can end only between two reads. If one read's items take the work past this, the request is refused. */
 const MAX_WORK = 2 * WORK_BUDGET;
 /** What starting on a clause takes. */
 const CLAUSE_WORK = 10;
@@ -49,7 +49,7 @@ export class Reads {
     return reader;
   }
 
-  /** Call before an item's terms are held against a filter. */
+  /** Call before testing an item's terms against a filter. */
   countWork({ clauses }: Filter, terms: readonly Term[]): void {
     for (const { tests } of clauses) this.#work += CLAUSE_WORK + tests.length * terms.length;
     if (this.#work > MAX_WORK) refuseOverBudget("takes more work than one request may");

@@ -205,7 +205,10 @@ function swap(
   return commit(lease, runtime.now(), [put, ...drafts.map(({ adoption }) => adoption), ...replaced], pace);
 }
 
-/** A row that has been written again since it was merged stays. This leaves no row for a sweep to miss, so it needs no lease. */
+/**
+ * A row that has been written again since it was merged stays. The lease is not confirmed, because a deletion does no
+ * harm to a generation that has retired.
+ */
 async function deleteMerged({ runtime, generation }: Lease, rows: readonly Item[], pace: Pace): Promise<void> {
   const table = generation.definition.indexTable;
   const remove = (row: Item): Promise<void> => {
