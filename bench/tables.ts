@@ -1,10 +1,14 @@
 import { JOIN_ROWS } from "./joins/table.ts";
 import { type Cell, format, kilobytes, markdown, percent, spread } from "./markdown.ts";
+import type { FeatureFigures } from "./parts/features.ts";
 import { type KindFigures, LOGIN_REQUESTS, type LoginFigures } from "./parts/logins.ts";
 import { TENANT_ITEMS } from "./parts/tenant.ts";
 import type { Figures } from "./run.ts";
 import type { Score } from "./search-box/relevance.ts";
 
+type Feature = NonNullable<FeatureFigures[keyof FeatureFigures]>;
+
+const SHOWN_FEATURES = 3;
 const SEARCHES = {
   page: "A first screen, with its total and facets",
   word: "20 names that contain a word",
@@ -92,7 +96,7 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
       ]),
     ),
     features: down(["With", "Read units", "CPU time, ms"], ({ features }) =>
-      Object.entries(features ?? {}).map(([name, { readUnits, cpu, plain }]) => [
+      dearestOf(features).map(([name, { readUnits, cpu, plain }]) => [
         name,
         ratio(readUnits, plain.readUnits),
         ratio(cpu, plain.cpu),
@@ -154,6 +158,15 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
       },
     ),
   };
+}
+
+/** The features that add most to a plain request, in read units or in CPU time. */
+function dearestOf(features: FeatureFigures = {}): [string, Feature][] {
+  const multiple = ({ readUnits, cpu, plain }: Feature): number =>
+    Math.max(readUnits / plain.readUnits, cpu / plain.cpu);
+  return Object.entries(features)
+    .sort(([, a], [, b]) => multiple(b) - multiple(a))
+    .slice(0, SHOWN_FEATURES);
 }
 
 function loginsTable(figures: LoginFigures | undefined): string {
