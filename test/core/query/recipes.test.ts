@@ -25,11 +25,6 @@ const ROWS = {
     { sku: "b-m", product_id: "b", name: "Zip Hoodie", size: "M", sold_out: true },
     { sku: "b-l", product_id: "b", name: "Zip Hoodie", size: "L", sold_out: false },
   ],
-  stores: [
-    { store_id: "shinjuku", name: "新宿店", lat: 35.69, lng: 139.7 },
-    { store_id: "ginza", name: "銀座店", lat: 35.672, lng: 139.765 },
-    { store_id: "osaka", name: "大阪店", lat: 34.702, lng: 135.496 },
-  ],
   users: [
     { group_id: "sales", user_id: "u1", last_login_at: daysAgo(0.5) },
     { group_id: "sales", user_id: "u2", last_login_at: daysAgo(100) },
@@ -37,18 +32,11 @@ const ROWS = {
     { group_id: "support", user_id: "u4" },
   ],
   logins: ["2024-05-01", "2024-05-03"].map((logged_in_at) => ({ user_id: "u1", logged_in_at })),
-  tasks: [
-    { user_id: "u1", task_id: "t1", status: "open", due_date: "2024-05-09" },
-    { user_id: "u1", task_id: "t2", status: "done", due_date: "2024-05-01" },
-    { user_id: "u1", task_id: "t3", status: "doing", due_date: "2024-05-02" },
-    { user_id: "u2", task_id: "t4", status: "open", due_date: "2024-05-01" },
-  ],
-  documents: ["t1", "t2"].map((tenant_id) => ({ document_id: `of ${tenant_id}`, tenant_id, title: "Plan" })),
   tickets: [
-    { ticket_id: "t1", tenant_id: "acme", title: "Refund", readers: ["user:u1"], created_by: "u1" },
-    { ticket_id: "t2", tenant_id: "acme", title: "Late refund", readers: ["group:support"], assignee: "u1" },
-    { ticket_id: "t3", tenant_id: "acme", title: "Second refund", readers: ["group:support"], assignee: "u2" },
-    { ticket_id: "t4", tenant_id: "acme", title: "Refund", readers: ["group:legal"], created_by: "u1" },
+    { ticket_id: "t1", tenant_id: "acme", title: "Refund", readers: ["user:u1"] },
+    { ticket_id: "t2", tenant_id: "acme", title: "Late refund", readers: ["group:support"] },
+    { ticket_id: "t3", tenant_id: "acme", title: "Second refund", readers: ["group:support"] },
+    { ticket_id: "t4", tenant_id: "acme", title: "Refund", readers: ["group:legal"] },
     { ticket_id: "t5", tenant_id: "other", title: "Refund", readers: ["group:support"] },
   ],
   stock: [
@@ -70,13 +58,6 @@ const ROWS = {
     { PK: "T2", SK: "TICKET", title: "Printer", status: "open", customer_id: 2 },
     { PK: "T3", SK: "TICKET", title: "Scanner", status: "open", customer_id: 1 },
   ],
-  Author: [{ id: "a1", name: "Mika" }],
-  Post: [
-    { id: "quiet", title: "First", authorId: "a1" },
-    { id: "lively", title: "Second", authorId: "a1" },
-    { id: "unsigned", title: "Third" },
-  ],
-  Comment: ["c1", "c2"].map((id) => ({ id, postId: "lively" })),
   pages: ["ours", "theirs"].map((project_id) => ({ page_id: project_id, project_id, title: "Plan" })),
   memberships: [
     { project_id: "ours", user_id: "u1" },
@@ -86,12 +67,6 @@ const ROWS = {
     { PK: "c1", SK: "PROFILE", type: "company", name: "Acme" },
     { PK: "c1", SK: "DEAL#1", type: "deal", subject: "Renewal for Acme", amount: 1200 },
     { PK: "c1", SK: "AUDIT#1", type: "audit", subject: "Acme was renamed" },
-  ],
-  app: [
-    { PK: "shop", SK: "PRODUCT#1", name: "Mug" },
-    { PK: "shop", SK: "PRODUCT#2", name: "Mug", status: "draft" },
-    { PK: "shop", SK: "PRODUCT#3", name: "Mug", _deleted: true },
-    { PK: "c1", SK: "PROFILE", name: "Mug lover", address: { city: "Kyoto" } },
   ],
 };
 
@@ -103,29 +78,18 @@ const ANSWERS = {
   "One card for each product, sold out last": [
     { ...hits("sku", "b-l", "a-m"), total: { count: 2 }, facets: { size: { values: { M: 2, L: 1 } } } },
   ],
-  "A store locator": [{ ...hits("store_id", "ginza", "shinjuku"), distances: [1017, 6133] }],
-  "Logged in within a day": [hits("user_id", "u3", "u1")],
+  "Last logins": [
+    hits("user_id", "u3", "u1"),
+    hits("user_id", "u2", "u4"),
+    hits("user_id", "u1", "u2"),
+    { item: ROWS.users[0] },
+    { items: expect.arrayContaining(ROWS.users), cursor: null },
+  ],
   "Daily and monthly active users": [{ count: 2 }, { count: 2, groups: { sales: 1, support: 1 } }],
-  "Dormant users": [hits("user_id", "u2", "u4")],
-  "Users of a group": [hits("user_id", "u1", "u2")],
-  "One record": [{ item: ROWS.users[0] }],
-  "All records": [{ items: expect.arrayContaining(ROWS.users), cursor: null }],
   "Last login from a table of logins": [{ item: ROWS.logins[1] }],
   "Active users of a past day or month": [
     { count: 1 },
     { total: { count: 1 }, facets: { logged_in_at: { values: { "2024-05-01": 1, "2024-05-03": 1 } } } },
-  ],
-  "Logins for each user, with those who never came": [
-    { items: [{ user_id: "u1", visits: 2, last_seen: "2024-05-03" }] },
-    {
-      items: expect.toSatisfy(
-        (items) =>
-          items
-            .map(({ user_id }) => user_id)
-            .sort()
-            .join() === "u2,u3,u4",
-      ),
-    },
   ],
   "Stock and rating from other tables": [
     {
@@ -136,16 +100,12 @@ const ANSWERS = {
     },
   ],
   "Tickets with their customer and comments, in one table": [{ items: [{ PK: "T1", customer: { name: "Acme" } }] }],
-  "Amplify's hasMany and belongsTo": [hits("id", "lively", "quiet")],
   "Visible to a project's members": [hits("page_id", "ours")],
-  "A user's open tasks by due date": [hits("task_id", "t3", "t1")],
-  "A tenant-scoped search": [hits("document_id", "of t1"), { error: { code: "query.invalid" } }],
-  "Private tickets": [hits("ticket_id", "t1", "t2", "t3"), hits("ticket_id", "t2", "t1")],
-  "One search over several entity types": [
+  "Private tickets": [hits("ticket_id", "t1", "t2", "t3")],
+  "A single-table design": [
     { ...hits("SK", "PROFILE", "DEAL#1"), facets: { type: { values: { company: 1, deal: 1 } } } },
     { ...hits("SK", "DEAL#1"), stats: { amount: { sum: 1200 } } },
   ],
-  "A single-table design": [hits("SK", "PRODUCT#1"), hits("PK", "c1")],
 };
 
 const sections = readFileSync(new URL("../../../docs/recipes.md", import.meta.url), "utf8")

@@ -10,10 +10,60 @@ const recipes = readFileSync("docs/recipes.md", "utf8")
     // An item that is added by itself has no members yet, so nobody sees it.
     return yaml && !yaml.includes("memberships") ? [{ title: section.split("\n")[0], yaml }] : [];
   });
+const OTHERS = [
+  { title: "The shipped sakuin.yml", yaml: readFileSync("sakuin.yml", "utf8") },
+  {
+    title: "An index for each entity type",
+    yaml: `
+sources:
+  app: { partitionKey: PK, sortKey: SK }
+indexes:
+  products:
+    source: app
+    where: { SK: { prefix: "PRODUCT#" }, status: { ne: draft }, _deleted: { ne: true } }
+    fields: { name: text }
+  customers:
+    source: app
+    where: { SK: PROFILE }
+    fields:
+      city: { type: keyword, from: address.city }
+`,
+  },
+  {
+    title: "A place in two attributes",
+    yaml: `
+sources:
+  stores: { partitionKey: store_id }
+indexes:
+  stores:
+    source: stores
+    fields:
+      name: text
+      place: { type: geo, from: [lat, lng] }
+`,
+  },
+  {
+    title: "A last login from a join",
+    yaml: `
+sources:
+  users: { partitionKey: user_id }
+  logins: { partitionKey: user_id, sortKey: logged_in_at }
+indexes:
+  activity:
+    source: users
+    table: last-login
+    joins:
+      logins: { source: logins, on: { user_id: "{user_id}" } }
+    fields:
+      last_seen: { type: date, max: logins.logged_in_at }
+      visits: { type: number, count: logins }
+`,
+  },
+];
 const TYPED = { number: "120", geo: "35.68", date: "2024-05-01T09:30:00+09:00" };
 const open = await sharedBrowser();
 
-test.for([...recipes, { title: "The shipped sakuin.yml", yaml: readFileSync("sakuin.yml", "utf8") }])(
+test.for([...recipes, ...OTHERS])(
   "$title: on each index, an item is added, found and logged in",
   async ({ title, yaml }) => {
     const { api } = await localStack(ownConfig(yaml));
