@@ -31,7 +31,11 @@ export const PLANTED_BUGS = {
     ],
   ],
   "nothing is written when head and source agree": [
-    [SYNC, "!leavesAlone || !agrees(observation)", "definition.joins || !observation.row || !agrees(observation)"],
+    [
+      SYNC,
+      "!leavesAlone || !agrees(observation)",
+      "generation.definition.joins || !observation.row || !agrees(observation)",
+    ],
   ],
   "an item that was never indexed gets no tombstone": [
     [SYNC, "return observations.filter(", "return observations.filter(({ row, content }) => row || content).filter("],

@@ -7,7 +7,7 @@ import type { Head, Step, StepOptions } from "./head.ts";
 import type { ItemId } from "./item-id.ts";
 import { copyContent, copyEntries, copySteps } from "./join/copies.ts";
 import { linkRows } from "./join/links.ts";
-import type { Scope } from "./keys.ts";
+import { type Shard, shardOf } from "./keys.ts";
 import type { Layout } from "./layout.ts";
 import { pendingSteps } from "./pending.ts";
 import type { Projection } from "./projection.ts";
@@ -25,8 +25,6 @@ export interface Kind {
   entriesOf(layout: Layout, id: ItemId, content: Content | undefined): Item[];
   /** The transactions that take an item from `head` to `content`: always at least one, even if nothing differs. */
   stepsTo(layout: Layout, id: ItemId, head: Head, content: Content | undefined, options: StepOptions): Step[];
-  /** The scopes in which the item has pending rows, until they are merged. */
-  scopesToMerge(definition: Definition, content: Content | undefined): Scope[];
 }
 
 const SORTED: Kind = {
@@ -34,7 +32,6 @@ const SORTED: Kind = {
   contentOf: sortedContent,
   entriesOf: sortedEntries,
   stepsTo: sortedSteps,
-  scopesToMerge: () => [],
 };
 
 const SEARCH: Kind = {
@@ -42,7 +39,6 @@ const SEARCH: Kind = {
   contentOf: searchContent,
   entriesOf: unusableEntries,
   stepsTo: pendingSteps,
-  scopesToMerge: scopesOf,
 };
 
 const COPIES: Kind = {
@@ -50,7 +46,6 @@ const COPIES: Kind = {
   contentOf: copyContent,
   entriesOf: copyEntries,
   stepsTo: copySteps,
-  scopesToMerge: () => [],
 };
 
 /** Every row that exists because of a head that is at rest: its entries and its links. */
@@ -58,7 +53,13 @@ export function rowsOfHead(layout: Layout, id: ItemId, { content, links }: Head)
   return [...kindOf(layout).entriesOf(layout, id, content), ...linkRows(layout, id, links)];
 }
 
-export function kindOf({ definition }: Pick<Layout, "definition">): Kind {
+/** The shards that hold an item's document, or its pending row. Only a search index has any. */
+export function shardsOfItem(layout: Layout, id: ItemId, content: Content | undefined): Shard[] {
+  const scopes = kindOf(layout) === SEARCH ? scopesOf(layout.definition, content) : [];
+  return scopes.map((scope) => shardOf(layout, scope, id));
+}
+
+export function kindOf({ definition }: Layout): Kind {
   if (definition.copying) return COPIES;
   return isSearchIndex(definition) ? SEARCH : SORTED;
 }

@@ -4,10 +4,9 @@ import { MAX_JOINS } from "../definition/joins.ts";
 import { failureDetails, hasCode, messageOf, SakuinError } from "../errors.ts";
 import { sameContent } from "../format/content.ts";
 import { isUnfinished, type Step } from "../format/head.ts";
-import type { ItemId } from "../format/item-id.ts";
 import type { FanOut } from "../format/join/requests.ts";
-import { type Scope, type Shard, shardOf } from "../format/keys.ts";
-import { kindOf } from "../format/kinds.ts";
+import type { Shard } from "../format/keys.ts";
+import { shardsOfItem } from "../format/kinds.ts";
 import { type Dictionary, loadDictionary } from "../language/dictionary.ts";
 import { chunks } from "../store/batches.ts";
 import { checkDeadline } from "../store/deadline.ts";
@@ -18,8 +17,8 @@ import { MAX_BATCH_GET, MAX_TRANSACTION_WRITES, type Write } from "../store/stor
 import { transactionUnits } from "../store/units.ts";
 import { type Item, itemBytes, itemToJson } from "../values/attribute.ts";
 import { commit, planSteps, type Transaction, transactionsFor } from "./commit.ts";
-import { mergeAfterSync, requestIfFull } from "./merge/after-sync.ts";
-import { scheduleErasure } from "./merge/erasure.ts";
+import { mergeAfterSync, shardsToMerge } from "./merge/after-sync.ts";
+import { scheduleErasure, shardsOverwritten } from "./merge/erasure.ts";
 import { ITEMS_PER_READ, type Observation, observe } from "./observe.ts";
 
 const CONCURRENT_WRITES = 8;
@@ -38,9 +37,7 @@ export interface SyncOptions extends Pace {
    *   gone A, B, A, and a slow writer that read B has to fail.
    * - `backfill`: an item that agrees is left alone, and several items share a transaction.
    * - `repair`: the head is not trusted, so every entry and pending row is put.
-   * - `refresh`: a change whose stream record is still to come, and that record's writer merges. It cannot tell which
-   *   scopes the item was in before, so a refresh asks a job to merge those. With joins, that writer may not find
-   *   the item at all, so a refresh asks for its present scopes too.
+   * - `refresh`: a change whose stream record is still to come. It asks a job for merges, and waits for none.
    */
   readonly reason: "change" | "backfill" | "repair" | "refresh";
   /** Syncs that run side by side share one, so that only one of them at a time holds anything large in memory. */
@@ -158,8 +155,7 @@ class SyncRun {
   }
 
   async merge(shards: Iterable<Shard>): Promise<void> {
-    const after = this.#options.reason === "refresh" ? requestIfFull : mergeAfterSync;
-    await after(this.#lease, shards, this.#options);
+    await mergeAfterSync(this.#lease, shards, this.#options, this.#options.reason === "refresh");
   }
 
   /** Takes each key out of the set once it is up to date. An item that lacks links gets them, and starts again. */
@@ -174,7 +170,8 @@ class SyncRun {
     for (let pass = 0; unfinished.size > 0; pass++) {
       if (pass > MAX_JOINS + 1) throw new SakuinError("sync.stale", "The values that an item joins by keep changing.");
       const due = await read([...unfinished]);
-      for (const key of unfinished) if (!due.some((observation) => observation.key === key)) unfinished.delete(key);
+      const dueKeys = new Set(due.map(({ key }) => key));
+      for (const key of unfinished) if (!dueKeys.has(key)) unfinished.delete(key);
       await pMap(this.#jobs(due), finish, { concurrency: CONCURRENT_WRITES, stopOnError: false });
     }
   }
@@ -182,41 +179,19 @@ class SyncRun {
   /** The items that need a write. */
   async #read(keys: readonly Item[]): Promise<Observation[]> {
     const { reason, deadline } = this.#options;
-    checkDeadline(this.#lease.runtime.now(), deadline);
+    const { runtime, generation } = this.#lease;
+    checkDeadline(runtime.now(), deadline);
     const observations = await observe(this.#lease, keys);
-    for (const observation of observations) this.#options.onRead?.(observation);
-    const { definition } = this.#lease.generation;
-    const { scopesToMerge } = kindOf({ definition });
-    for (const { id, head, content } of observations) {
-      const current = new Set(scopesToMerge(definition, content));
-      const left = scopesToMerge(definition, head.content).filter((scope) => !current.has(scope));
-      const scopes = reason === "refresh" && !definition.joins ? left : [...left, ...current];
-      for (const shard of this.#shardsOf(id, scopes)) this.shards.add(shard);
+    for (const observation of observations) {
+      this.#options.onRead?.(observation);
+      for (const shard of shardsToMerge(generation, observation, reason === "refresh")) this.shards.add(shard);
     }
-    const overwritten = observations.flatMap((observation) =>
-      this.#shardsOf(observation.id, this.#overwrittenScopes(observation)),
-    );
+    const overwritten = observations.flatMap((each) => shardsOverwritten(generation, each, reason === "repair"));
     await scheduleErasure(this.#lease, overwritten, this.#options);
     if (reason === "repair") return observations.map((observation) => this.#distrustLinks(observation));
     // A backfill's first copies request no fan-out, so a slow writer that missed one of them has to fail.
-    const leavesAlone = reason === "backfill" && !definition.joins;
+    const leavesAlone = reason === "backfill" && !generation.definition.joins;
     return observations.filter((observation) => !leavesAlone || !agrees(observation));
-  }
-
-  #shardsOf(id: ItemId, scopes: readonly Scope[]): Shard[] {
-    return scopes.map((scope) => shardOf(this.#lease.generation, scope, id));
-  }
-
-  /** The scopes in which writing this item may delete or replace a value. */
-  #overwrittenScopes({ head, content }: Observation): Scope[] {
-    const { generation } = this.#lease;
-    const { scopesToMerge } = kindOf(generation);
-    const old = sameContent(head.content, content) ? undefined : head.content;
-    const distrusted = this.#options.reason === "repair" ? content : undefined;
-    return [
-      ...(head.unwritten ?? []),
-      ...[old, distrusted].flatMap((each) => scopesToMerge(generation.definition, each)),
-    ];
   }
 
   /** A link that a head lists may have been lost. What was read under it counts only once it has been put again. */
@@ -277,9 +252,8 @@ class SyncRun {
     return this.#oneAtATime(async () => {
       const steps = this.#plan(observation);
       await send(steps);
-      const { definition } = this.#lease.generation;
-      const scopes = hasLargeRows(steps) ? kindOf({ definition }).scopesToMerge(definition, observation.content) : [];
-      await this.merge(this.#shardsOf(observation.id, scopes));
+      if (hasLargeRows(steps))
+        await this.merge(shardsOfItem(this.#lease.generation, observation.id, observation.content));
     });
   }
 

@@ -1,4 +1,4 @@
-import pMap from "p-map";
+import pMap, { type Options } from "p-map";
 import { promote, readyOf } from "../../catalog/catalog.ts";
 import { updateCatalog } from "../../catalog/catalog-table.ts";
 import type { Lease } from "../../catalog/lease.ts";
@@ -14,7 +14,7 @@ import { unfinishedScanSegments } from "./checkpoints.ts";
 import { backfillScanSegment, type ScanOptions } from "./scan-segment.ts";
 import { leaseTarget } from "./targets.ts";
 
-const CONCURRENT_SCAN_SEGMENTS = 4;
+const SIDE_BY_SIDE: Options = { concurrency: 4, stopOnError: false };
 /** How often, within the life of one claim, to look again at scan segments that others hold. */
 export const LOOKS_PER_CLAIM = 10;
 
@@ -24,7 +24,8 @@ export async function backfill(runtime: Runtime, index: string, options: ScanOpt
     const lease = await leaseTarget(options.pacer.paced(runtime), index);
     if (lease.generation.state === "ready") return;
     try {
-      const isScanned = await scanAll(lease, options);
+      // Items are joined to copies, so those are made first.
+      const isScanned = await scanAll([...lease.copies, lease], options, SIDE_BY_SIDE);
       if (lease.generation.gap) await repairGaps(runtime, { ...options, onPage: undefined });
       await runMerges(runtime, options, index);
       const switched = isScanned && (await finishBuild(lease, options));
@@ -39,14 +40,11 @@ export async function backfill(runtime: Runtime, index: string, options: ScanOpt
   }
 }
 
-/** Gives false if another worker is at some scan segment. Items are joined to copies, so those are made first. */
-async function scanAll(lease: Lease, options: ScanOptions): Promise<boolean> {
-  for (const each of [...lease.copies, lease]) {
-    const outcomes = await pMap(
-      await unfinishedScanSegments(each.runtime, each.generation),
-      (part) => backfillScanSegment(each, part, options),
-      { concurrency: CONCURRENT_SCAN_SEGMENTS, stopOnError: false },
-    );
+/** Backfills each of these in turn. Gives false if another worker is at some scan segment. */
+async function scanAll(leases: readonly Lease[], options: ScanOptions, manner: Options): Promise<boolean> {
+  for (const lease of leases) {
+    const parts = await unfinishedScanSegments(lease.runtime, lease.generation);
+    const outcomes = await pMap(parts, (part) => backfillScanSegment(lease, part, options), manner);
     if (outcomes.includes("taken")) return false;
   }
   return true;
@@ -62,12 +60,8 @@ export async function backfillPart(
   part: number,
   options: ScanOptions,
 ): Promise<"done" | "taken" | "early"> {
-  const outcomes: string[] = [];
-  for (const copies of lease.copies) {
-    for (const each of await unfinishedScanSegments(copies.runtime, copies.generation))
-      outcomes.push(await backfillScanSegment(copies, each, options));
-  }
-  return outcomes.includes("taken") ? "early" : backfillScanSegment(lease, part, options);
+  const hasCopies = await scanAll(lease.copies, options, { concurrency: 1 });
+  return hasCopies ? backfillScanSegment(lease, part, options) : "early";
 }
 
 /** Switches queries to the generation, if every scan segment is done, it has no gap and it is still the target. */

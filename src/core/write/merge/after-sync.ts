@@ -2,12 +2,15 @@ import pMap from "p-map";
 import type { Lease } from "../../catalog/lease.ts";
 import { failureDetails, hasCode } from "../../errors.ts";
 import type { Shard } from "../../format/keys.ts";
+import { shardsOfItem } from "../../format/kinds.ts";
+import type { Layout } from "../../format/layout.ts";
 import type { SegmentInfo } from "../../segment/manifest.ts";
 import { Claim } from "../../store/claim.ts";
 import { sleepWithin } from "../../store/deadline.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
+import type { Observation } from "../observe.ts";
 import { mergePending, readMergeable } from "./merge.ts";
 import { isFull, largeMerge } from "./policy.ts";
 import { claimKey, requestMerge } from "./records.ts";
@@ -22,27 +25,30 @@ const MOST_MERGES_IN_A_ROW = 2;
 const CLAIM_UNITS = 4;
 
 /**
+ * The shards that may need a merge once this item is written. After a refresh, the writer of the stream's record merges.
+ * But it cannot tell which shards the item has left, and with joins it may not find the item at all.
+ */
+export function shardsToMerge(layout: Layout, { id, head, content }: Observation, isRefresh: boolean): Shard[] {
+  const current = new Set(shardsOfItem(layout, id, content));
+  const left = shardsOfItem(layout, id, head.content).filter((shard) => !current.has(shard));
+  return isRefresh && !layout.definition.joins ? left : [...left, ...current];
+}
+
+/**
  * Writers do the small merges of the shards that they have written to. Under a bulk load the stream then lags, and
  * searches stay cheap. This never fails: the changes are searchable already, so a merge that cannot be done is left to a job.
+ * So is every merge of a refresh, whose caller is waiting.
  */
-export function mergeAfterSync(lease: Lease, shards: Iterable<Shard>, pace: Pace): Promise<void> {
-  return requestMerges(lease, shards, (shard) => mergeIfFull(lease, shard, pace));
-}
-
-/** For a writer that must not wait for a merge. */
-export function requestIfFull(lease: Lease, shards: Iterable<Shard>, pace: Pace): Promise<void> {
-  return requestMerges(lease, shards, (shard) => isPendingFull(lease, shard, pace));
-}
-
-/** Asks for a job for each shard that `needsJob`, or for which that fails. */
-async function requestMerges(
+export async function mergeAfterSync(
   lease: Lease,
   shards: Iterable<Shard>,
-  needsJob: (shard: Shard) => Promise<boolean>,
+  pace: Pace,
+  isRefresh = false,
 ): Promise<void> {
   const { runtime, index } = lease;
+  const needsJob = isRefresh ? isPendingFull : mergeIfFull;
   const requestIfNeeded = async (shard: Shard): Promise<void> => {
-    const isNeeded = await needsJob(shard).catch((error: unknown) => {
+    const isNeeded = await needsJob(lease, shard, pace).catch((error: unknown) => {
       if (!hasCode(error, "sync.deadline", "generation.retired"))
         runtime.log.warn("Could not merge", { index, ...failureDetails(error) });
       return true;

@@ -1,7 +1,9 @@
 import { crc32 } from "node:zlib";
 import type { Lease } from "../../catalog/lease.ts";
-import type { Shard } from "../../format/keys.ts";
-import { WHOLE_COLUMNS_FORMAT } from "../../format/layout.ts";
+import { sameContent } from "../../format/content.ts";
+import { type Shard, shardOf } from "../../format/keys.ts";
+import { shardsOfItem } from "../../format/kinds.ts";
+import { type Layout, WHOLE_COLUMNS_FORMAT } from "../../format/layout.ts";
 import { readManifest } from "../../segment/manifest.ts";
 import { chunks, getAll } from "../../store/batches.ts";
 import type { Pace } from "../../store/pacer.ts";
@@ -10,6 +12,7 @@ import { addressOf } from "../../store/row-key.ts";
 import { newRevision } from "../../store/runtime.ts";
 import { MAX_TRANSACTION_WRITES, type Write } from "../../store/store.ts";
 import { commit } from "../commit.ts";
+import type { Observation } from "../observe.ts";
 import { mergePending, swap } from "./merge.ts";
 import { erasureKey } from "./records.ts";
 
@@ -20,6 +23,15 @@ import { erasureKey } from "./records.ts";
 /** An erasure is scheduled at least this many times `sweepAfter` ahead, so that it follows the writer's last transaction. */
 const NOTICE = 10;
 const CACHED_KEY_BYTES = 200;
+
+/** The shards in which writing this item may delete or replace a value. A repair does not trust the head to tell. */
+export function shardsOverwritten(layout: Layout, { id, head, content }: Observation, isRepair: boolean): Shard[] {
+  return [
+    ...(head.unwritten ?? []).map((scope) => shardOf(layout, scope, id)),
+    ...(sameContent(head.content, content) ? [] : shardsOfItem(layout, id, head.content)),
+    ...(isRepair ? shardsOfItem(layout, id, content) : []),
+  ];
+}
 
 /** Call before the change is written: after a crash, its retry could no longer tell that a value was replaced. */
 export async function scheduleErasure(lease: Lease, shards: Iterable<Shard>, pace: Pace): Promise<void> {

@@ -1,5 +1,6 @@
 import { scopesOf } from "../../../format/content.ts";
 import { manifestKey, pendingPartition, type Shard, scopeRowOf, shardOf } from "../../../format/keys.ts";
+import { shardsOfItem } from "../../../format/kinds.ts";
 import type { Layout } from "../../../format/layout.ts";
 import { chunks, getAll } from "../../../store/batches.ts";
 import { retry } from "../../../store/retry.ts";
@@ -28,9 +29,8 @@ export const documentCheck: RowCheck = {
   expect(audit, id, { content }) {
     if (!content) return;
     const hash = hashOf(content.projection);
-    const { generation } = audit.lease;
-    for (const scope of scopesOf(generation.definition, content))
-      tally(audit, { shard: shardOf(generation, scope, id), id, hash }, "expected");
+    for (const shard of shardsOfItem(audit.lease.generation, id, content))
+      tally(audit, { shard, id, hash }, "expected");
   },
 
   tally: {

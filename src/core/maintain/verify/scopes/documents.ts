@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import type { Lease } from "../../../catalog/lease.ts";
 import { hasCode } from "../../../errors.ts";
-import { type Content, scopesOf } from "../../../format/content.ts";
+import type { Content } from "../../../format/content.ts";
 import type { ItemId } from "../../../format/item-id.ts";
-import { pendingPartition, type Shard, shardOf } from "../../../format/keys.ts";
+import { pendingPartition, type Shard } from "../../../format/keys.ts";
+import { shardsOfItem } from "../../../format/kinds.ts";
 import type { Layout } from "../../../format/layout.ts";
 import { projectedAttributesIn, readPendingRow } from "../../../format/pending.ts";
 import { type Projection, projectionToAttributes } from "../../../format/projection.ts";
@@ -85,8 +86,8 @@ export async function documentDifferences(
 ): Promise<("missing" | "stale" | "corrupt")[]> {
   const expected = hashOf(content.projection);
   const kinds = new Set<"missing" | "stale" | "corrupt">();
-  for (const scope of scopesOf(lease.generation.definition, content)) {
-    const found = await lookUp(lease, shardOf(lease.generation, scope, id), id);
+  for (const shard of shardsOfItem(lease.generation, id, content)) {
+    const found = await lookUp(lease, shard, id);
     if (found?.length === 0) kinds.add("missing");
     for (const { hash } of found ?? []) if (hash !== expected) kinds.add(hash === CORRUPT ? "corrupt" : "stale");
   }
