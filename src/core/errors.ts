@@ -76,12 +76,18 @@ export function within<T>(location: string, work: () => T): T {
   }
 }
 
-/** Undefined if `work` refuses its input. */
-export function unlessRefused<T>(work: () => T): T | undefined {
+/** For a promise's `catch`: it gives undefined for an error with one of these codes, and throws any other. */
+export function ignoring(...codes: ErrorCode[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasCode(error, ...codes)) throw error;
+  };
+}
+
+/** Undefined if `work` fails with this code. */
+export function unless<T>(code: ErrorCode, work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
-    if (hasCode(error, "input.invalid")) return undefined;
-    throw error;
+    return ignoring(code)(error);
   }
 }

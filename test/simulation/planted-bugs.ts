@@ -44,7 +44,7 @@ export const PLANTED_BUGS = {
     ["src/core/write/commit.ts", "stepsTo(generation, id, head,", "stepsTo(generation, id, { content: head.content },"],
   ],
   "heads are read without ConsistentRead": [
-    ["src/core/write/observe.ts", "indexTable, keys, consistent: true", "indexTable, keys, consistent: false"],
+    ["src/core/write/observe.ts", "headKey(generation, id)))", "headKey(generation, id)), { consistent: false })"],
   ],
   "the source is read without ConsistentRead": [
     ["src/core/write/observe.ts", "attributes, consistent: true", "attributes, consistent: false"],
@@ -55,8 +55,8 @@ export const PLANTED_BUGS = {
   "the catalog is read without ConsistentRead": [
     [
       "src/core/store/batches.ts",
-      "{ S: pk } }, consistent: true",
-      "{ S: pk } }, consistent: table !== runtime.catalogTable",
+      "after, consistent: true",
+      "after, consistent: request.table !== runtime.catalogTable",
     ],
   ],
   "the stream handler alone reads the catalog without ConsistentRead": [
@@ -179,8 +179,8 @@ export const PLANTED_BUGS = {
     [FOLLOW, ".map((key) => ({ key, records })));", ".map((key) => ({ key: markLinked(key), records })));"],
     [
       FOLLOW,
-      "class Follower",
-      'const markLinked = (key) => Object.defineProperty(key, "linked", { value: true });\nclass Follower',
+      "export class Follower",
+      'const markLinked = (key) => Object.defineProperty(key, "linked", { value: true });\nexport class Follower',
     ],
     [SYNC, "!leavesAlone ||", "(!leavesAlone && !observation.key.linked) || observation.lacksLink ||"],
   ],

@@ -1,4 +1,3 @@
-import { parseClaimTemplate } from "../../core/definition/claim-template.ts";
 import { quote, SakuinError } from "../../core/errors.ts";
 import { LIMITS } from "../../core/query/limits.ts";
 import { isBlank } from "../../core/values/attribute.ts";
@@ -39,11 +38,12 @@ export function allValues(token: Token, templates: readonly string[]): string[] 
   throw new SakuinError("auth.claim", `The token has no claim for any of ${templates.map(quote).join(", ")}.`);
 }
 
-/** The template, filled with each combination of its claims' values. */
-function fill(template: string, valuesOf: (claim: string) => readonly string[]): string[] {
-  const { prefix, parts } = parseClaimTemplate(template);
-  let filled = [prefix];
-  for (const [i, { claim, suffix }] of parts.entries()) {
+/** A template such as "{sub}::{cognito:username}", or one claim's name, filled with each combination of values. */
+function fill(entry: string, valuesOf: (claim: string) => readonly string[]): string[] {
+  const template = entry.includes("{") ? entry : `{${entry}}`;
+  const parts = [...template.matchAll(/\{([^{}]+)\}([^{}]*)/g)];
+  let filled = [template.slice(0, template.indexOf("{"))];
+  for (const [i, [, claim = "", suffix = ""]] of parts.entries()) {
     const values = valuesOf(claim);
     // Under "{a}-{b}", the claims "x-y" and "z" would otherwise pass for "x" and "y-z".
     if (i < parts.length - 1 && values.some((value) => (value + suffix).indexOf(suffix) < value.length))

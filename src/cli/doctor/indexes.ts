@@ -1,7 +1,7 @@
 import type { HttpEvent, HttpResponse } from "../../aws/api/query-handler.ts";
 import { resourceName } from "../../aws/lambda/contract.ts";
 import type { Generation } from "../../core/catalog/catalog.ts";
-import { hasCode } from "../../core/errors.ts";
+import { ignoring } from "../../core/errors.ts";
 import { type FanOutStatus, readStatus } from "../../core/maintain/status.ts";
 import { retry } from "../../core/store/retry.ts";
 import { describeProgress } from "../progress.ts";
@@ -32,9 +32,7 @@ function fanOutFinding(index: string, { open, joins, stuck }: FanOutStatus, show
 export async function* checkStreams(deployed: Deployed): AsyncIterable<Finding> {
   const { runtime } = deployed;
   for (const [table, followed] of followedStreams(deployed)) {
-    const source = await retry(runtime, () => runtime.store.describe(table)).catch((error: unknown) => {
-      if (!hasCode(error, "store.no-table")) throw error;
-    });
+    const source = await retry(runtime, () => runtime.store.describe(table)).catch(ignoring("store.no-table"));
     const turnOn = `aws dynamodb update-table --table-name ${table} --stream-specification StreamEnabled=true,StreamViewType=NEW_AND_OLD_IMAGES`;
     const stale = "so its indexes no longer change";
     if (!source) yield problem(`Table ${table} is gone.`, `Restore it, with a stream. ${DEPLOY_AGAIN}`);

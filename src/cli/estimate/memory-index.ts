@@ -2,7 +2,7 @@ import type { Lease } from "../../core/catalog/lease.ts";
 import { findIndex } from "../../core/definition/config.ts";
 import { type Definition, defineIndex } from "../../core/definition/definition.ts";
 import type { Stack } from "../../core/definition/stack.ts";
-import { identify, itemId } from "../../core/format/item-id.ts";
+import { distinctKeys } from "../../core/format/item-id.ts";
 import { backfill } from "../../core/maintain/build/backfill.ts";
 import { leaseTarget, setTargets } from "../../core/maintain/build/targets.ts";
 import { runFanOuts } from "../../core/maintain/fan-out/fan-out-job.ts";
@@ -112,8 +112,7 @@ export class MemoryIndex {
   }
 
   async #sync(rows: readonly Item[], reason: "change" | "backfill"): Promise<void> {
-    const keys = rows.map((row) => identify(this.definition, row)).filter((key) => key !== undefined);
-    const distinct = [...new Map(keys.map((key) => [itemId(this.definition, key), key])).values()];
-    throwIfFailed(this.name, await sync(await this.lease(), distinct, { reason, ...this.#pace }));
+    const keys = distinctKeys(this.definition, rows);
+    throwIfFailed(this.name, await sync(await this.lease(), keys, { reason, ...this.#pace }));
   }
 }

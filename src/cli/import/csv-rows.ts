@@ -1,6 +1,6 @@
 import type { Config, SourceConfig } from "../../core/definition/config.ts";
 import { same } from "../../core/definition/definition.ts";
-import { quote, refuseInput as refuse, unlessRefused, within } from "../../core/errors.ts";
+import { quote, refuseInput as refuse, unless, within } from "../../core/errors.ts";
 import { type AttributeValue, type Item, isBlank, type Path } from "../../core/values/attribute.ts";
 import { groupBy } from "../../core/values/group-by.ts";
 import { withoutApostrophes } from "./apostrophes.ts";
@@ -59,7 +59,7 @@ function isConsoleCell(cell: string): boolean {
 }
 
 function looksLikeItem(cells: readonly string[], toItem: (cells: readonly string[]) => Item): boolean {
-  return Object.keys(unlessRefused(() => toItem(cells)) ?? {}).length > Math.max(1, cells.length / 2);
+  return Object.keys(unless("input.invalid", () => toItem(cells)) ?? {}).length > Math.max(1, cells.length / 2);
 }
 
 function noHeader(cells: readonly string[], { name, key }: SourceConfig): string {

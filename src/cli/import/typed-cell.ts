@@ -1,4 +1,4 @@
-import { quote, refuseInput as refuse, unlessRefused } from "../../core/errors.ts";
+import { quote, refuseInput as refuse, unless } from "../../core/errors.ts";
 import type { AttributeValue } from "../../core/values/attribute.ts";
 import { narrow } from "../../core/values/comparison.ts";
 import { fromTyped, parseJson, TYPE_TAGS, type TypeTag } from "./json-tree.ts";
@@ -53,5 +53,5 @@ function setMembers(cell: string): AttributeValue[] | undefined {
 }
 
 function typedAs(tag: TypeTag, json: AttributeValue): AttributeValue | undefined {
-  return unlessRefused(() => fromTyped({ cell: { M: { [tag]: json } } }).cell);
+  return unless("input.invalid", () => fromTyped({ cell: { M: { [tag]: json } } }).cell);
 }

@@ -1,7 +1,7 @@
 import { same } from "../definition/definition.ts";
-import { getOne, readPartition } from "../store/batches.ts";
+import { getOne, queryAll } from "../store/batches.ts";
 import { type RetryLimits, retry } from "../store/retry.ts";
-import { rowKey, sortKeyOf } from "../store/row-key.ts";
+import { rowKey, rowsIn, sortKeyOf } from "../store/row-key.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { updateRow } from "../store/update-row.ts";
 import type { Item } from "../values/attribute.ts";
@@ -24,7 +24,7 @@ export async function readCatalog(runtime: Runtime, index: string): Promise<Cata
 }
 
 export async function readCatalogs(runtime: Runtime, limits?: RetryLimits): Promise<Catalog[]> {
-  const rows = await readPartition(runtime, runtime.catalogTable, PARTITION, limits);
+  const rows = await queryAll(runtime, rowsIn(runtime.catalogTable, PARTITION), limits);
   return rows.map((row) => catalogOfRow(sortKeyOf(row), row));
 }
 

@@ -1,5 +1,7 @@
 import { SakuinError } from "../errors.ts";
+import { getEach } from "../store/batches.ts";
 import type { Runtime } from "../store/runtime.ts";
+import type { Item } from "../values/attribute.ts";
 import { checkFormat, copiesOf, type Generation, liveOf } from "./catalog.ts";
 import { readCatalog, readCatalogs } from "./catalog-table.ts";
 
@@ -27,6 +29,11 @@ export class Lease {
     return copiesOf(this.generation).map((copies) => new Lease(this.runtime, this.index, copies, this.#seenAt));
   }
 
+  /** For each of these distinct keys, its row in the generation's table if it has one. */
+  read(keys: readonly Item[], { consistent = true } = {}): Promise<(Item | undefined)[]> {
+    return getEach(this.runtime, { table: this.generation.definition.indexTable, keys, consistent });
+  }
+
   /** Call before each write, and after a query's last read. Free unless the lease has run out. */
   async confirm(): Promise<void> {
     while (this.runtime.now() - this.#seenAt > this.runtime.timing.lease) await this.renew();
@@ -43,15 +50,17 @@ export class Lease {
   }
 }
 
-/** A lease on each live generation that is `wanted`, as the catalog has them now. */
+/** A lease on each live generation that is `wanted`, of every index or of the one named, as the catalog has them now. */
 export async function readLeases(
   runtime: Runtime,
-  wanted: (generation: Generation, index: string) => boolean,
+  wanted: (generation: Generation) => boolean,
+  only?: string,
 ): Promise<Lease[]> {
   const seenAt = runtime.now();
-  return (await readCatalogs(runtime)).flatMap((catalog) =>
+  const catalogs = (await readCatalogs(runtime)).filter(({ index }) => index === (only ?? index));
+  return catalogs.flatMap((catalog) =>
     liveOf(catalog)
-      .filter((generation) => wanted(generation, catalog.index))
+      .filter(wanted)
       .map((generation) => new Lease(runtime, catalog.index, generation, seenAt)),
   );
 }

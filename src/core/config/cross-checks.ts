@@ -1,9 +1,8 @@
-import { claimTemplateMistake } from "../definition/claim-template.ts";
 import type { Config, Field, IndexConfig, KeyAttribute } from "../definition/config.ts";
 import { fieldNamed, identityOf, isSearchIndex, same } from "../definition/definition.ts";
 import { canonicalNumber } from "../values/decimal.ts";
 import { parseBase64 } from "../values/wire.ts";
-import { type ConfigFile, MAX_FIELDS } from "./schema.ts";
+import { type IndexFile, MAX_FIELDS } from "./schema.ts";
 
 const NEEDS_SEARCH_INDEX = "this needs a search index, which is one with a text or geo field, or with kind: search";
 /** Every search reads each shard. */
@@ -14,8 +13,9 @@ export interface Mistake {
   readonly message: string;
 }
 
-/** What is wrong between the parts of a configuration whose parts are each well formed. */
-export function* crossCheck(config: Config): Generator<Mistake> {
+// What is wrong between the parts of a configuration whose parts are each well formed.
+
+export function* checkSources(config: Config): Generator<Mistake> {
   // DynamoDB Local ignores case in table names.
   const tables = new Set(config.indexes.map((index) => index.table.toLowerCase()));
   for (const { name, key } of config.sources) {
@@ -27,27 +27,21 @@ export function* crossCheck(config: Config): Generator<Mistake> {
       yield { path: ["sources", name, "sortKey"], message: "it must differ from partitionKey" };
     }
   }
-  for (const index of config.indexes) {
-    for (const { path, message } of checkIndex(config, index))
-      yield { path: ["indexes", index.name, ...path], message };
-  }
 }
 
 /** Anyone who can reach a public index can name any tenant, so the file has to say that this is meant. */
-export function* checkPublic({ indexes }: ConfigFile): Generator<Mistake> {
-  for (const [name, index] of Object.entries(indexes)) {
-    if (typeof index.public === "object" && index.signedIn) {
-      const message =
-        "anyTenant serves every tenant's items without a token, which defeats signedIn; remove one of the two";
-      yield { path: ["indexes", name, "public"], message };
-    }
-    if (index.public !== true || index.require.length === 0) continue;
-    const fix = "use signedIn, or write public: { anyTenant: true } if every tenant's items are public";
-    yield { path: ["indexes", name, "public"], message: `with require, anyone could name any tenant; ${fix}` };
+export function* checkPublic(index: IndexFile): Generator<Mistake> {
+  if (typeof index.public === "object" && index.signedIn) {
+    const message =
+      "anyTenant serves every tenant's items without a token, which defeats signedIn; remove one of the two";
+    yield { path: ["public"], message };
   }
+  if (index.public !== true || index.require.length === 0) return;
+  const fix = "use signedIn, or write public: { anyTenant: true } if every tenant's items are public";
+  yield { path: ["public"], message: `with require, anyone could name any tenant; ${fix}` };
 }
 
-function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<Mistake> {
+export function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<Mistake> {
   const source = sources.find(({ name }) => name === index.source);
   if (!source) {
     const known = sources.map(({ name }) => name).join(", ");
@@ -114,6 +108,15 @@ function* checkIndex({ sources, auth }: Config, index: IndexConfig): Generator<M
     const fix = example ? `name the claim of ${fields} and no other, as in { ${example} }` : "write true";
     yield { path: ["signedIn"], message: example ? fix : `this index has no require, so ${fix}` };
   }
+}
+
+/** An entry of `signedIn` is a claim's name, or a template that joins claims. */
+function claimTemplateMistake(text: string): string | undefined {
+  if (/[{}]/.test(text.replace(/\{[^{}\s]+\}/g, ""))) {
+    return 'put each claim\'s name in one pair of braces, with no spaces, as in "{sub}::{cognito:username}"';
+  }
+  if (text.includes("}{")) return 'put a separator such as "::" between claims, or two users could get the same value';
+  return undefined;
 }
 
 function visibleToMistake({ visibleTo, fields, require, public: isPublic }: IndexConfig): string | undefined {

@@ -12,31 +12,23 @@ import { fillTemplate, pathsIn } from "../definition/template.ts";
 import type { Path } from "../values/attribute.ts";
 import { canonicalNumber } from "../values/decimal.ts";
 import type { Mistake } from "./cross-checks.ts";
-import type { ConfigFile } from "./schema.ts";
+import type { IndexFile } from "./schema.ts";
 
 /** The names and paths of joins and computed fields that cannot work. */
-export function* checkJoins(config: Config): Generator<Mistake> {
-  for (const index of config.indexes) {
-    const key = config.sources.find(({ name }) => name === index.source)?.key ?? [];
-    const mistakes = [
-      ...(index.joins ?? []).flatMap((join) => [...checkJoin(config, index, key, join)]),
-      ...checkWholeRows(index),
-      ...index.fields.flatMap((field) => [...checkComputed(index, key, field)]),
-    ];
-    for (const { path, message } of mistakes) yield { path: ["indexes", index.name, ...path], message };
-  }
+export function* checkJoins(config: Config, index: IndexConfig, key: readonly KeyAttribute[]): Generator<Mistake> {
+  for (const join of index.joins ?? []) yield* checkJoin(config, index, key, join);
+  yield* checkWholeRows(index);
+  for (const field of index.fields) yield* checkComputed(index, key, field);
 }
 
 /** A computed field has one value, which comes from one place. */
-export function* checkAggregates({ indexes }: ConfigFile): Generator<Mistake> {
-  for (const [index, { fields }] of Object.entries(indexes)) {
-    for (const [name, field] of Object.entries(fields)) {
-      if (typeof field === "string") continue;
-      const [operator, other] = ([...AGGREGATES, "from", "reading", "many"] as const).filter((option) => field[option]);
-      if (other === undefined || !AGGREGATES.some((each) => each === operator)) continue;
-      const message = `${operator} gives the field its one value; remove ${other}, or declare a second field`;
-      yield { path: ["indexes", index, "fields", name, other], message };
-    }
+export function* checkAggregates({ fields }: IndexFile): Generator<Mistake> {
+  for (const [name, field] of Object.entries(fields)) {
+    if (typeof field === "string") continue;
+    const [operator, other] = ([...AGGREGATES, "from", "reading", "many"] as const).filter((option) => field[option]);
+    if (other === undefined || !AGGREGATES.some((each) => each === operator)) continue;
+    const message = `${operator} gives the field its one value; remove ${other}, or declare a second field`;
+    yield { path: ["fields", name, other], message };
   }
 }
 

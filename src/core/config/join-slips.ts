@@ -1,19 +1,13 @@
-import type { Config, IndexConfig, JoinConfig, KeyAttribute, Match } from "../definition/config.ts";
+import type { IndexConfig, JoinConfig, KeyAttribute, Match } from "../definition/config.ts";
 import { joinsBehind, pathsUsedBy } from "../definition/joins.ts";
 import { pathsIn } from "../definition/template.ts";
 import type { Mistake } from "./cross-checks.ts";
 
 // Each of these is a valid name of an attribute that no item is likely to have. It would join or filter nothing, in silence.
 
-export function* checkJoinSlips({ indexes, sources }: Config): Generator<Mistake> {
-  for (const index of indexes) {
-    const itemKey = sources.find(({ name }) => name === index.source)?.key ?? [];
-    const slips = [
-      ...(index.joins ?? []).flatMap((join) => [...slipsInJoin(index, itemKey, join)]),
-      ...fieldsInWhere(index),
-    ];
-    for (const { path, message } of slips) yield { path: ["indexes", index.name, ...path], message };
-  }
+export function* checkJoinSlips(index: IndexConfig, itemKey: readonly KeyAttribute[]): Generator<Mistake> {
+  for (const join of index.joins ?? []) yield* slipsInJoin(index, itemKey, join);
+  yield* fieldsInWhere(index);
 }
 
 function* slipsInJoin(index: IndexConfig, itemKey: readonly KeyAttribute[], join: JoinConfig): Generator<Mistake> {

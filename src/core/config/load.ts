@@ -22,12 +22,11 @@ import { fold } from "../values/fold.ts";
 import { parsePath } from "../values/paths.ts";
 import { isObject } from "../values/wire.ts";
 import { checkBoosts } from "./boost-checks.ts";
-import { checkPublic, crossCheck, type Mistake } from "./cross-checks.ts";
+import { checkIndex, checkPublic, checkSources, type Mistake } from "./cross-checks.ts";
 import { checkAggregates, checkJoins } from "./join-checks.ts";
 import { checkJoinSlips } from "./join-slips.ts";
-import { type ConfigFile, fileSchema } from "./schema.ts";
+import { type ConfigFile, fileSchema, type IndexFile } from "./schema.ts";
 
-type IndexFile = ConfigFile["indexes"][string];
 type FieldOptions = Exclude<IndexFile["fields"][string], string>;
 type JoinFile = NonNullable<IndexFile["joins"]>[string];
 
@@ -55,19 +54,27 @@ export function configOf(given: string | object = "./sakuin.yml"): Config {
 export function parseConfig(document: unknown, file = "sakuin.yml"): Config {
   const result = fileSchema.safeParse(document, { reportInput: true });
   const config = result.data && normalize(result.data);
-  const mistakes = config
-    ? [
-        ...crossCheck(config),
-        ...checkJoins(config),
-        ...checkJoinSlips(config),
-        ...checkAggregates(result.data),
-        ...checkBoosts(config),
-        ...checkPublic(result.data),
-      ]
-    : (result.error?.issues ?? []).flatMap(explain);
+  const mistakes = config ? [...crossCheck(result.data, config)] : (result.error?.issues ?? []).flatMap(explain);
   if (config && mistakes.length === 0) return { ...config, indexes: config.indexes.map(withoutIdleJoins) };
   const lines = mistakes.map(({ path, message }) => `${file}: ${path.join(".") || "top level"}: ${message}`);
   throw new SakuinError("config.invalid", lines.join("\n"));
+}
+
+function* crossCheck(file: ConfigFile, config: Config): Generator<Mistake> {
+  yield* checkSources(config);
+  for (const index of config.indexes) {
+    const written = file.indexes[index.name] as IndexFile;
+    const key = config.sources.find(({ name }) => name === index.source)?.key ?? [];
+    const mistakes = [
+      ...checkIndex(config, index),
+      ...checkJoins(config, index, key),
+      ...checkJoinSlips(index, key),
+      ...checkAggregates(written),
+      ...checkBoosts(index),
+      ...checkPublic(written),
+    ];
+    for (const { path, message } of mistakes) yield { path: ["indexes", index.name, ...path], message };
+  }
 }
 
 /** An id in `where` may have leading zeros, or too many digits for a double. Such an integer stays as it is written. */

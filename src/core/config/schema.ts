@@ -225,3 +225,4 @@ export const fileSchema = z.strictObject({
 });
 
 export type ConfigFile = z.output<typeof fileSchema>;
+export type IndexFile = ConfigFile["indexes"][string];

@@ -38,6 +38,10 @@ export interface KeyAttribute {
   readonly type: "string" | "number" | "binary";
 }
 
+export function describeKey(key: readonly KeyAttribute[]): string {
+  return key.map(({ name, type }) => `${name} (${type})`).join(" + ");
+}
+
 export const SCALAR_TYPES = { string: "S", number: "N", binary: "B" } as const;
 
 /** Of an index, and again of a request. */

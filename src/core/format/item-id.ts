@@ -26,6 +26,12 @@ export function itemId(definition: Pick<Definition, "key" | "latestPerPartition"
   return fromBinary(digest.subarray(0, ID_BYTES));
 }
 
+/** The keys of the items that these source rows name, each once. */
+export function distinctKeys(definition: Definition, rows: readonly Item[]): Item[] {
+  const keys = rows.map((row) => identify(definition, row)).filter((key) => key !== undefined);
+  return [...new Map(keys.map((key) => [itemId(definition, key), key])).values()];
+}
+
 /** Spreads ids evenly over `count` buckets. */
 export function bucketOf(id: ItemId, count: number): number {
   return ((id.charCodeAt(1) << 16) | (id.charCodeAt(2) << 8) | id.charCodeAt(3)) % count;

@@ -1,4 +1,5 @@
 import { retry } from "../store/retry.ts";
+import { rowsIn } from "../store/row-key.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { Item } from "../values/attribute.ts";
 import { unusablePartition } from "./keys.ts";
@@ -23,8 +24,11 @@ export async function readUnusable(runtime: Runtime, layout: Layout): Promise<Un
   const { definition } = layout;
   const found: UnusableValues[] = [];
   for (const field of definition.fields) {
-    const partition = { name: "pk", value: { S: unusablePartition(layout, field) } };
-    const request = { table: definition.indexTable, partition, limit: MOST_COUNTED, consistent: false };
+    const request = {
+      ...rowsIn(definition.indexTable, unusablePartition(layout, field)),
+      limit: MOST_COUNTED,
+      consistent: false,
+    };
     const { items, next } = await retry(runtime, () => runtime.store.query(request));
     const examples = items
       .slice(0, EXAMPLES)

@@ -1,7 +1,7 @@
 import type { LoadObserver, Purpose } from "../segment/loader.ts";
 import type { Runtime } from "../store/runtime.ts";
-import { MAX_BATCH_GET, type Store } from "../store/store.ts";
-import { getUnits, pageUnits, readUnits } from "../store/units.ts";
+import { MAX_BATCH_GET } from "../store/store.ts";
+import { metered, readUnits } from "../store/units.ts";
 import type { Cost, ReadReport } from "./answer.ts";
 import { refuseOverBudget } from "./limits.ts";
 
@@ -59,12 +59,11 @@ export class Account implements LoadObserver {
 
   /** With `billsCached`, pages from the cache are added to `cost` as if they had been read. */
   constructor(runtime: Runtime, billsCached = false) {
-    const store: Store = {
-      ...runtime.store,
-      get: (request) => this.#bill(runtime.store.get(request), (batch) => getUnits(request, batch)),
-      query: (request) => this.#bill(runtime.store.query(request), (page) => pageUnits(request, page)),
+    const bill = (units: number): void => {
+      this.cost.readUnits += units;
+      this.#spent.units += units;
     };
-    this.runtime = { ...runtime, store };
+    this.runtime = { ...runtime, store: metered(runtime.store, bill, () => this.cost.requests++) };
     this.#billsCached = billsCached;
     this.#startedAt = runtime.now();
   }
@@ -166,15 +165,6 @@ export class Account implements LoadObserver {
       ? work > MAX_WORK || overhead > this.#ceilingFactor * MAX_WORK
       : work + overhead > MAX_WORK;
     if (isTooMuch) refuseOverBudget(TOO_MUCH_WORK);
-  }
-
-  async #bill<T>(response: Promise<T>, unitsOf: (result: T) => number): Promise<T> {
-    this.cost.requests++;
-    const result = await response;
-    const units = unitsOf(result);
-    this.cost.readUnits += units;
-    this.#spent.units += units;
-    return result;
   }
 }
 

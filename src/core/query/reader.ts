@@ -8,7 +8,6 @@ import { readHead, visibleContent } from "../format/head.ts";
 import { itemId } from "../format/item-id.ts";
 import { headKey } from "../format/keys.ts";
 import { kindOf } from "../format/kinds.ts";
-import { getAll } from "../store/batches.ts";
 import { type Cache, createCache } from "../store/cache.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";
@@ -104,8 +103,7 @@ export class Reader {
         const checks = required.map(({ field, value }) => ({ field: requireBuilt(lease, field), value }));
         const readers = visibility && { ...visibility, field: requireBuilt(lease, visibility.field) };
         const keys = [headKey(generation, itemId(generation.definition, key))];
-        const request = { table: generation.definition.indexTable, keys, consistent: fresh };
-        const [row] = await retry(runtime, () => getAll(runtime, request), READ_RETRIES);
+        const [row] = await retry(runtime, () => lease.read(keys, { consistent: fresh }), READ_RETRIES);
         const content = visibleContent(readHead(generation, row));
         const paths = shownPaths(definition.key, index).filter((path) => lease.isCurrent(path));
         const visible =

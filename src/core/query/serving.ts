@@ -2,7 +2,7 @@ import { type Catalog, type Generation, liveJoinsOf, readyOf, targetOf } from ".
 import { Lease } from "../catalog/lease.ts";
 import type { Field } from "../definition/config.ts";
 import { type Definition, fieldNamed, isSearchIndex, originOf, same } from "../definition/definition.ts";
-import { hasCode, SakuinError } from "../errors.ts";
+import { SakuinError, unless } from "../errors.ts";
 import { type Scope, scopeOf } from "../format/keys.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { Path } from "../values/attribute.ts";
@@ -94,12 +94,8 @@ export function bindQuery(lease: Serving, query: CheckedQuery): CompiledQuery {
   };
   // A search box goes on working while the field of one of the index's own boosts is built.
   const bindBoost = (boost: Boost): Boost[] => {
-    try {
-      return [{ ...boost, predicate: mapFilters(boost.predicate, bindFilter) }];
-    } catch (error) {
-      if (boost.isAsked || !hasCode(error, "index.building")) throw error;
-      return [];
-    }
+    const bound = (): Boost[] => [{ ...boost, predicate: mapFilters(boost.predicate, bindFilter) }];
+    return boost.isAsked ? bound() : (unless("index.building", bound) ?? []);
   };
   const rankField = query.rankBy && builtAs(lease, query.rankBy.field);
   return {

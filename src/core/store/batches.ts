@@ -1,8 +1,16 @@
 import { SakuinError } from "../errors.ts";
 import type { Item } from "../values/attribute.ts";
 import { backoff, type RetryLimits, retry } from "./retry.ts";
+import { addressOf } from "./row-key.ts";
 import type { Runtime } from "./runtime.ts";
-import { type GetRequest, MAX_BATCH_GET, MAX_BATCH_WRITE, type Page, type PageRequest } from "./store.ts";
+import {
+  type GetRequest,
+  MAX_BATCH_GET,
+  MAX_BATCH_WRITE,
+  type Page,
+  type PageRequest,
+  type QueryRequest,
+} from "./store.ts";
 
 const FRUITLESS_READS = 3;
 /** Requests in a row that write nothing, before giving up: about 15 seconds of backoff. */
@@ -27,6 +35,12 @@ export async function getAll(runtime: Runtime, request: GetRequest): Promise<Ite
     }
   }
   return found;
+}
+
+/** For each of these distinct keys in one of Sakuin's own tables, its row if it has one. */
+export async function getEach(runtime: Runtime, request: GetRequest): Promise<(Item | undefined)[]> {
+  const found = new Map((await getAll(runtime, request)).map((row) => [addressOf(row), row]));
+  return request.keys.map((key) => found.get(addressOf(key)));
 }
 
 export async function getOne(runtime: Runtime, table: string, key: Item): Promise<Item | undefined> {
@@ -78,16 +92,14 @@ export async function* pages(read: (after: Item | undefined) => Promise<Page>): 
   } while (after);
 }
 
-/** Every row of a partition in one of Sakuin's own tables, read consistently. */
-export async function readPartition(
+/** Every row that a Query finds, read consistently. */
+export async function queryAll(
   runtime: Runtime,
-  table: string,
-  pk: string,
+  request: Omit<QueryRequest, "consistent">,
   limits?: RetryLimits,
 ): Promise<Item[]> {
-  const request = { table, partition: { name: "pk", value: { S: pk } }, consistent: true };
   const read = (after?: Item): Promise<Page> =>
-    retry(runtime, () => runtime.store.query({ ...request, after }), limits);
+    retry(runtime, () => runtime.store.query({ ...request, after, consistent: true }), limits);
   const rows: Item[] = [];
   for await (const page of pages(read)) rows.push(...page);
   return rows;

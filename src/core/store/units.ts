@@ -1,5 +1,5 @@
 import { type Item, itemBytes } from "../values/attribute.ts";
-import type { Batch, GetRequest, ReadRequest, Rows, Write } from "./store.ts";
+import type { Batch, GetRequest, ReadRequest, Rows, Store, Write } from "./store.ts";
 
 // AWS's billing rules. DynamoDB Local's own figures are wrong for transactions, missing items and empty pages.
 export const READ_UNIT_BYTES = 4096;
@@ -24,6 +24,21 @@ export function getUnits({ keys, consistent }: GetRequest, { items, unprocessed,
   const absent = keys.length - items.length - unprocessed.length;
   const found = sum(items.map((item) => readUnits(itemBytes(item), consistent)));
   return Math.max(units, found + absent * readUnits(0, consistent));
+}
+
+/** The same store, which tells of each get and query as it is sent, and of its units once it is answered. */
+export function metered(store: Store, onUnits: (units: number) => void, onSent?: () => void): Store {
+  const bill = async <T>(response: Promise<T>, unitsOf: (result: T) => number): Promise<T> => {
+    onSent?.();
+    const result = await response;
+    onUnits(unitsOf(result));
+    return result;
+  };
+  return {
+    ...store,
+    get: (request) => bill(store.get(request), (batch) => getUnits(request, batch)),
+    query: (request) => bill(store.query(request), (page) => pageUnits(request, page)),
+  };
 }
 
 /** For putting or deleting these rows, outside a transaction. */

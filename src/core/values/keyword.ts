@@ -1,4 +1,4 @@
-import type { AttributeValue } from "./attribute.ts";
+import { type AttributeValue, base64 } from "./attribute.ts";
 import { type Bytes, encodeString, encodeStringPrefix, MAX_STRING_BYTES } from "./bytes.ts";
 import { canonicalNumber } from "./decimal.ts";
 import { foldCase } from "./fold.ts";
@@ -8,6 +8,11 @@ import type { FieldValue, ValueOptions, ValueType } from "./value-type.ts";
 
 export function keywordOf(value: AttributeValue): FieldValue | undefined {
   return value.N === undefined ? (value.S ?? value.BOOL?.toString()) : canonicalNumber(value.N);
+}
+
+/** The same, and binary as base64. Undefined for null, a list, a set or a map. */
+export function scalarText(value: AttributeValue): string | undefined {
+  return value.B ? base64(value.B) : keywordOf(value);
 }
 
 function termOf(text: string, { ignoreCase }: ValueOptions): FieldValue {

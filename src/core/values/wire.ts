@@ -1,4 +1,4 @@
-import { SakuinError } from "../errors.ts";
+import { refuseInput } from "../errors.ts";
 import { type AttributeValue, base64, type Item } from "./attribute.ts";
 import { parseDecimal } from "./decimal.ts";
 
@@ -16,14 +16,12 @@ export function parseBase64(text: string): Buffer | undefined {
 
 /** Messages name the attribute at fault, never its value. */
 export function itemFromWire(json: unknown): Item {
-  if (!isObject(json)) throw new SakuinError("input.invalid", "expected an object of typed attributes");
+  if (!isObject(json)) refuseInput("expected an object of typed attributes");
   return Object.fromEntries(Object.entries(json).map(([name, value]) => [name, valueFromWire(value, name, 0)]));
 }
 
 function valueFromWire(json: unknown, name: string, depth: number): AttributeValue {
-  const refuse = (reason: string): never => {
-    throw new SakuinError("input.invalid", `attribute "${name}" ${reason}`);
-  };
+  const refuse = (reason: string): never => refuseInput(`attribute "${name}" ${reason}`);
   if (depth > MAX_DEPTH) refuse(`is nested more than ${MAX_DEPTH} deep`);
   const untyped = (): never => refuse('is not DynamoDB JSON such as {"S": "text"} or {"N": "1"}');
   const string = (value: unknown): string => (typeof value === "string" ? value : untyped());

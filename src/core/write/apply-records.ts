@@ -7,7 +7,7 @@ import type { Pace } from "../store/pacer.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { serial } from "../store/serial.ts";
 import { fingerprint } from "../values/attribute.ts";
-import { type FollowOptions, follow, Outcome } from "./follow.ts";
+import { Follower, type FollowOptions, Outcome } from "./follow.ts";
 import type { ChangeRecord } from "./records.ts";
 
 export type ApplyOptions = Pace & Pick<FollowOptions, "live">;
@@ -46,7 +46,7 @@ export async function applyRecords(
 
   const outcome = new Outcome();
   const options = { reason: "change", live, pacer, deadline, oneAtATime: serial() } as const;
-  await Promise.all(leases.map((lease) => follow(lease, records, options, outcome)));
+  await Promise.all(leases.map((lease) => new Follower(lease, records, options, outcome).run()));
   const { followed, handled, errors, ...totals } = outcome;
 
   const passedOver = catalogs

@@ -53,16 +53,7 @@ interface Cause {
 }
 
 /** Brings one generation up to date with the rows that these records name, be they its items or joined rows. */
-export function follow(
-  lease: Lease,
-  records: readonly ChangeRecord[],
-  options: FollowOptions,
-  outcome: Outcome,
-): Promise<void> {
-  return new Follower(lease, records, options, outcome).run();
-}
-
-class Follower {
+export class Follower {
   readonly #lease: Lease;
   readonly #records: readonly ChangeRecord[];
   readonly #options: FollowOptions;

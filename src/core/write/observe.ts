@@ -3,7 +3,7 @@ import { attributesRead, type Definition } from "../definition/definition.ts";
 import { meetsWhere } from "../definition/where.ts";
 import { type Head, readHead } from "../format/head.ts";
 import { type ItemId, itemId } from "../format/item-id.ts";
-import { headKey, ownerOf } from "../format/keys.ts";
+import { headKey } from "../format/keys.ts";
 import { getAll } from "../store/batches.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { Item } from "../values/attribute.ts";
@@ -28,12 +28,11 @@ export interface Observation extends HeadReading, JoinedExtract {
   readonly source?: Item;
 }
 
-export async function readHeads({ runtime, generation }: Lease, ids: readonly ItemId[]): Promise<HeadReading[]> {
+export async function readHeads(lease: Lease, ids: readonly ItemId[]): Promise<HeadReading[]> {
+  const { runtime, generation } = lease;
   const readAt = runtime.now();
-  const keys = ids.map((id) => headKey(generation, id));
-  const rows = await getAll(runtime, { table: generation.definition.indexTable, keys, consistent: true });
-  const byId = new Map(rows.map((row) => [ownerOf(row), row]));
-  return ids.map((id) => ({ id, row: byId.get(id), head: readHead(generation, byId.get(id)), readAt }));
+  const rows = await lease.read(ids.map((id) => headKey(generation, id)));
+  return ids.map((id, i) => ({ id, row: rows[i], head: readHead(generation, rows[i]), readAt }));
 }
 
 /**

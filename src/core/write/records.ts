@@ -1,4 +1,4 @@
-import { SakuinError, unlessRefused, within } from "../errors.ts";
+import { refuseInput, unless, within } from "../errors.ts";
 import type { Item } from "../values/attribute.ts";
 import { isObject, itemFromWire } from "../values/wire.ts";
 
@@ -19,16 +19,14 @@ function tableOfArn(arn: unknown): string | undefined {
 
 /** Reads an event in the shape that Lambda delivers. */
 export function parseStreamEvent(event: unknown): ChangeRecord[] {
-  if (!isObject(event) || !Array.isArray(event.Records)) {
-    throw new SakuinError("input.invalid", "This is not a DynamoDB stream event: it has no list of Records.");
-  }
+  if (!isObject(event) || !Array.isArray(event.Records))
+    refuseInput("This is not a DynamoDB stream event: it has no list of Records.");
   return event.Records.map((record, i) => parseRecord(record, `Records[${i}]`));
 }
 
 export function parseRecord(record: unknown, where: string): ChangeRecord {
-  if (!isObject(record) || !isObject(record.dynamodb) || !isObject(record.dynamodb.Keys)) {
-    throw new SakuinError("input.invalid", `${where} is not a DynamoDB stream record: it has no dynamodb.Keys.`);
-  }
+  if (!isObject(record) || !isObject(record.dynamodb) || !isObject(record.dynamodb.Keys))
+    refuseInput(`${where} is not a DynamoDB stream record: it has no dynamodb.Keys.`);
   const { Keys, OldImage, NewImage, SequenceNumber } = record.dynamodb;
   return {
     table: tableOfArn(record.eventSourceARN),
@@ -42,5 +40,5 @@ export function parseRecord(record: unknown, where: string): ChangeRecord {
 
 /** An image that cannot be read only loses the record its free skip. */
 function parseImage(image: unknown): Item | undefined {
-  return image === undefined ? undefined : unlessRefused(() => itemFromWire(image));
+  return image === undefined ? undefined : unless("input.invalid", () => itemFromWire(image));
 }

@@ -1,14 +1,14 @@
 import { liveJoinsOf, streamsOf } from "../catalog/catalog.ts";
 import { type Lease, readLeases } from "../catalog/lease.ts";
-import { type KeyAttribute, SCALAR_TYPES } from "../definition/config.ts";
-import { SakuinError } from "../errors.ts";
+import { describeKey, type KeyAttribute, SCALAR_TYPES } from "../definition/config.ts";
+import { refuseInput, SakuinError } from "../errors.ts";
 import { isKnownFormat } from "../format/layout.ts";
 import { Pacer, UNLIMITED } from "../store/pacer.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { MAX_KEY_BYTES } from "../store/store.ts";
 import { type Item, valueAt, valueBytes } from "../values/attribute.ts";
-import { follow, Outcome } from "./follow.ts";
-import { readOpenRequests, serveRequest } from "./join/fan-out.ts";
+import { Follower, Outcome } from "./follow.ts";
+import { serveRequests } from "./join/fan-out.ts";
 import { throwIfFailed } from "./sync.ts";
 
 /**
@@ -32,18 +32,15 @@ export async function refresh(runtime: Runtime, table: string, key: Item): Promi
 }
 
 async function refreshIn(lease: Lease, table: string, key: Item, pacer: Pacer): Promise<void> {
-  const { runtime, index, generation } = lease;
+  const { index, generation } = lease;
   const joins = liveJoinsOf(generation).filter((join) => join.table === table);
   const options = { reason: "refresh", live: false, pacer } as const;
   const outcome = new Outcome();
-  await follow(lease, [{ table, keys: key, sequenceNumber: "" }], options, outcome);
+  await new Follower(lease, [{ table, keys: key, sequenceNumber: "" }], options, outcome).run();
   throwIfFailed(index, { failures: [...outcome.errors.values()].map((error) => ({ key, error })) });
 
   // The stream may have moved the row's copy already, and only a request then knows the value that it has left.
-  const open = joins.length > 0 ? await readOpenRequests(runtime, generation) : [];
-  for (const request of open.filter(({ join }) => joins.some(({ name }) => name === join))) {
-    await serveRequest(lease, request, options);
-  }
+  await serveRequests(lease, joins, options);
 }
 
 function checkKeyShape(table: string, declared: readonly KeyAttribute[], key: Item): void {
@@ -53,7 +50,7 @@ function checkKeyShape(table: string, declared: readonly KeyAttribute[], key: It
     return valueBytes(value) > 0 && valueBytes(value) <= (MAX_KEY_BYTES[i] ?? 0);
   };
   if (Object.keys(key).length === declared.length && declared.every(fits)) return;
-  const shape = declared.map(({ name, type }) => `${name} (${type})`).join(" + ");
-  const message = `A key of table ${table} is ${shape} and nothing else, with no value empty or too long for a key.`;
-  throw new SakuinError("input.invalid", message);
+  refuseInput(
+    `A key of table ${table} is ${describeKey(declared)} and nothing else, with no value empty or too long for a key.`,
+  );
 }

@@ -9,11 +9,12 @@ import {
   valueBytes,
 } from "../../core/values/attribute.ts";
 import { geo } from "../../core/values/geo.ts";
+import { scalarText } from "../../core/values/keyword.ts";
 import { type Draft, type Edit, refuse } from "./changes.ts";
 import { editedMembers, linesOf, setOf } from "./lists.ts";
 import type { Column } from "./model.ts";
 import { mapFieldOf, placeFrom } from "./places.ts";
-import { checked, isModel, isUsable, parseAs, scalarFrom, textOf } from "./scalars.ts";
+import { checked, isModel, isUsable, parseAs, scalarFrom } from "./scalars.ts";
 
 /** DynamoDB's limits for a partition key and a sort key. */
 const MAX_KEY_BYTES = [2048, 1024];
@@ -52,7 +53,7 @@ export function draftOf(item: Item, column: Column, { rows }: Surroundings): Dra
   const [usual] = heldOrUsual(item, path, rows);
   const list = !column.key && (fields.some(({ many }) => many) || (usual && membersOf(usual)));
   if (list) return { column: title, form: "list", text: lines.join("\n") };
-  return { column: title, form: "value", text: (value && textOf(value)) ?? "" };
+  return { column: title, form: "value", text: (value && scalarText(value)) ?? "" };
 }
 
 /** The item with these columns changed, and all else as it was. */

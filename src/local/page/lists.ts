@@ -1,13 +1,13 @@
 import { convertToAttr, convertToNative } from "@aws-sdk/util-dynamodb";
 import { type AttributeValue, isBlank } from "../../core/values/attribute.ts";
+import { scalarText } from "../../core/values/keyword.ts";
 import type { Edit } from "./changes.ts";
-import { textOf } from "./scalars.ts";
 
 // A list or set is edited as lines. A member whose line is still there stays exactly as it is.
 
 /** Undefined for a member that no line can stand for, such as a map. The editor neither shows nor changes it. */
 export function lineOf(member: AttributeValue): string | undefined {
-  const text = textOf(member);
+  const text = scalarText(member);
   return text === undefined || isBlank(text) || /[\r\n]/.test(text) ? undefined : text;
 }
 
@@ -40,7 +40,7 @@ export function editedMembers(
 
 /** Undefined if there are no members, since DynamoDB has no empty set. */
 export function setOf(members: readonly AttributeValue[]): AttributeValue | undefined {
-  const distinct = [...new Map(members.map((member) => [textOf(member), member])).values()];
+  const distinct = [...new Map(members.map((member) => [scalarText(member), member])).values()];
   const plain = distinct.map((member) => convertToNative(member, { wrapNumbers: true }));
   return plain.length > 0 ? convertToAttr(new Set(plain)) : undefined;
 }

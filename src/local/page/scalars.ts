@@ -1,9 +1,9 @@
 import { convertToAttr, NumberValueImpl } from "@aws-sdk/util-dynamodb";
 import { fieldValuesOf } from "../../core/format/field-values.ts";
-import { type AttributeValue, base64, isMissing, membersOf } from "../../core/values/attribute.ts";
+import { type AttributeValue, isMissing, membersOf } from "../../core/values/attribute.ts";
 import { narrow } from "../../core/values/comparison.ts";
 import { canonicalNumber } from "../../core/values/decimal.ts";
-import { keywordOf } from "../../core/values/keyword.ts";
+import { scalarText } from "../../core/values/keyword.ts";
 import { parseBase64 } from "../../core/values/wire.ts";
 import { refuse } from "./changes.ts";
 import type { Column } from "./model.ts";
@@ -14,11 +14,6 @@ import { isStrayNumber, relativeTimeOf, timeOf, writtenLike, zoneOf } from "./ti
 // A form holds only text. These turn one value into text and back, into the DynamoDB type that the application expects.
 
 export type Scalar = "string" | "number" | "binary" | "boolean";
-
-/** Undefined for null, a list, a set or a map. */
-export function textOf(value: AttributeValue): string | undefined {
-  return value.B ? base64(value.B) : keywordOf(value);
-}
 
 export function parseAs(type: Scalar, text: string, { title }: Column): AttributeValue {
   switch (type) {
@@ -35,7 +30,7 @@ export function parseAs(type: Scalar, text: string, { title }: Column): Attribut
 
 /** Whether a value can show how the column's values are written: the index can use it. */
 export function isModel(column: Column, value: AttributeValue): boolean {
-  return textOf(value) !== undefined && !isMissing(value) && isUsable(column, value);
+  return scalarText(value) !== undefined && !isMissing(value) && isUsable(column, value);
 }
 
 export function isUsable(column: Column, value: AttributeValue): boolean {
@@ -53,24 +48,24 @@ export function scalarFrom(column: Column, text: string, { own, others }: Models
   const types = new Set((own.length > 0 ? own : others).map(typeOf));
   const type = column.key ?? (types.size === 1 ? [...types][0] : undefined) ?? likeliestType(column, text, types);
   // Zero, which programs write for "never", does not tell the unit of an epoch time.
-  const model = [...own, ...others].find((each) => typeOf(each) === type && textOf(each) !== "0");
+  const model = [...own, ...others].find((each) => typeOf(each) === type && scalarText(each) !== "0");
   const numeric = type === "number" || column.fields.some((field) => field.type === "number");
   const plain = numeric ? ungrouped(text) : text;
-  return checked(column, parseAs(type, withTime(column, plain, type, model && textOf(model), now), column));
+  return checked(column, parseAs(type, withTime(column, plain, type, model && scalarText(model), now), column));
 }
 
 /** A typing mistake is better refused than stored, and left out of the index. */
 export function checked(column: Column, value: AttributeValue): AttributeValue {
   const type = unusableFor(column, value);
   if (type === "geo") refuse("degrees", column.title);
-  const single = textOf(value) !== undefined;
+  const single = scalarText(value) !== undefined;
   return type ? refuse(single && (type === "number" || type === "date") ? type : "unusable", column.title) : value;
 }
 
 function unusableFor(column: Column, value: AttributeValue): string | undefined {
   return column.fields.find((field) => {
     if (field.type === "geo" && field.from.length === 2)
-      return (membersOf(value) ?? [value]).some((member) => !isCoordinate(column, field, textOf(member) ?? ""));
+      return (membersOf(value) ?? [value]).some((member) => !isCoordinate(column, field, scalarText(member) ?? ""));
     let reported = false;
     fieldValuesOf(field, [value], () => {
       reported = true;

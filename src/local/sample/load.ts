@@ -2,7 +2,7 @@ import { marshall } from "@aws-sdk/util-dynamodb";
 import type { Config, SourceConfig } from "../../core/definition/config.ts";
 import { same } from "../../core/definition/definition.ts";
 import { type Stack, sourceTableName } from "../../core/definition/stack.ts";
-import { hasCode } from "../../core/errors.ts";
+import { unless } from "../../core/errors.ts";
 import { compile } from "../../core/query/compile/compile.ts";
 import { parseSearch } from "../../core/query/parse/from-parameters.ts";
 import { parseQueryString } from "../../core/query/parse/parameters.ts";
@@ -39,14 +39,8 @@ export async function loadSample(runtime: Runtime, stack: Stack): Promise<void> 
 export function sampleRequests(config: Config): typeof SAMPLE_REQUESTS {
   return SAMPLE_REQUESTS.filter((request) => {
     const index = config.indexes.find(({ name }) => name === request.index);
-    try {
-      return (
-        index && fittingSource(config, index.source) && compile(index, parseSearch(parseQueryString(request.query)), 0)
-      );
-    } catch (error) {
-      if (hasCode(error, "query.invalid")) return false;
-      throw error;
-    }
+    if (!index || !fittingSource(config, index.source)) return false;
+    return unless("query.invalid", () => compile(index, parseSearch(parseQueryString(request.query)), 0));
   });
 }
 

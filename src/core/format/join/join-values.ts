@@ -5,7 +5,6 @@ import { fillTemplate, mayGive } from "../../definition/template.ts";
 import { MAX_KEY_BYTES } from "../../store/store.ts";
 import {
   type AttributeValue,
-  base64,
   type Item,
   isMissing,
   membersOf,
@@ -15,7 +14,7 @@ import {
 } from "../../values/attribute.ts";
 import { type Bytes, fromBinary, toBinary } from "../../values/bytes.ts";
 import { canonicalNumber } from "../../values/decimal.ts";
-import { keywordOf } from "../../values/keyword.ts";
+import { scalarText } from "../../values/keyword.ts";
 import { parseBase64 } from "../../values/wire.ts";
 
 /** What `on` gives for an item: one text for each of its conditions. */
@@ -81,8 +80,7 @@ function bindingsOf(value: AttributeValue | undefined, paths: readonly Path[], d
 
 /** A number equals its digits as a string, and binary its base64. */
 function textOf(value: AttributeValue | undefined): string | undefined {
-  if (!value || isMissing(value)) return undefined;
-  return value.B ? base64(value.B) : keywordOf(value);
+  return value && !isMissing(value) ? scalarText(value) : undefined;
 }
 
 /** What the value asks of one of the joined table's key attributes. Undefined if no key can hold that. */

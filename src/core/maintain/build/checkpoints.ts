@@ -1,9 +1,8 @@
 import type { Generation } from "../../catalog/catalog.ts";
 import type { ItemId } from "../../format/item-id.ts";
 import { checkpointKey } from "../../format/keys.ts";
-import { getAll } from "../../store/batches.ts";
+import { getEach } from "../../store/batches.ts";
 import { retry } from "../../store/retry.ts";
-import { partitionOf } from "../../store/row-key.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import type { Item } from "../../values/attribute.ts";
 import { type Coverage, NO_COVERAGE } from "../coverage.ts";
@@ -50,11 +49,8 @@ export function checkpointKeys(generation: Generation): Item[] {
 
 /** By scan segment. */
 export async function readCheckpoints(runtime: Runtime, generation: Generation): Promise<Checkpoint[]> {
-  const keys = checkpointKeys(generation);
-  const table = generation.definition.indexTable;
-  const rows = await retry(runtime, () => getAll(runtime, { table, keys, consistent: true }));
-  const byPartition = new Map(rows.map((row) => [partitionOf(row), row]));
-  return keys.map((key) => checkpointOfRow(byPartition.get(partitionOf(key))));
+  const request = { table: generation.definition.indexTable, keys: checkpointKeys(generation), consistent: true };
+  return (await retry(runtime, () => getEach(runtime, request))).map(checkpointOfRow);
 }
 
 /** The numbers of the scan segments that are not done. */

@@ -1,8 +1,8 @@
 import { streamsOf } from "../../catalog/catalog.ts";
 import type { Lease } from "../../catalog/lease.ts";
-import { attributesSelecting, type Definition } from "../../definition/definition.ts";
+import { attributesSelecting } from "../../definition/definition.ts";
 import { meetsWhere } from "../../definition/where.ts";
-import { type ItemId, identify, itemId } from "../../format/item-id.ts";
+import { distinctKeys, type ItemId, itemId } from "../../format/item-id.ts";
 import { checkpointKey } from "../../format/keys.ts";
 import { Claim, type Standing } from "../../store/claim.ts";
 import type { Pace } from "../../store/pacer.ts";
@@ -66,7 +66,9 @@ export async function backfillScanSegment(
         after,
       };
       const page = await retry(runtime, () => runtime.store.scan(request), { attempts: BULK_ATTEMPTS, deadline });
-      const keys = keysToIndex(generation.definition, page.items);
+      // Rows outside `where` need no sync: the generation is in the catalog, so the stream brings any that enter later.
+      const selected = page.items.filter((row) => meetsWhere(generation.definition.where, row));
+      const keys = distinctKeys(generation.definition, selected);
       const { writeUnits, ...counts } = await syncAndCount(lease, keys, checkpoint, options);
       const scanned = Math.max(1, page.items.length);
       unitsPerRow = {
@@ -106,13 +108,4 @@ async function syncAndCount(
     lastItem: lastKey ? itemId(definition, lastKey) : lastItem,
     writeUnits: result.writeUnits,
   };
-}
-
-/** Rows outside `where` need no sync: the generation is in the catalog, so the stream brings any that enter later. */
-function keysToIndex(definition: Definition, rows: readonly Item[]): Item[] {
-  const keys = rows
-    .filter((row) => meetsWhere(definition.where, row))
-    .map((row) => identify(definition, row))
-    .filter((key) => key !== undefined);
-  return [...new Map(keys.map((key) => [itemId(definition, key), key])).values()];
 }

@@ -1,6 +1,5 @@
 import {
   amend,
-  type Catalog,
   type Generation,
   isBuiltLike,
   liveOf,
@@ -12,11 +11,10 @@ import {
 } from "../../catalog/catalog.ts";
 import { readCatalog, readCatalogs, updateCatalog } from "../../catalog/catalog-table.ts";
 import { Lease } from "../../catalog/lease.ts";
-import type { KeyAttribute } from "../../definition/config.ts";
-import { findIndex } from "../../definition/config.ts";
+import { describeKey, findIndex, type KeyAttribute } from "../../definition/config.ts";
 import { type Definition, defineIndex } from "../../definition/definition.ts";
 import { keepsIndexTable, type Stack } from "../../definition/stack.ts";
-import { hasCode, SakuinError } from "../../errors.ts";
+import { ignoring, SakuinError } from "../../errors.ts";
 import { GENERATION_BYTES } from "../../format/keys.ts";
 import { formatFor } from "../../format/layout.ts";
 import { retry } from "../../store/retry.ts";
@@ -41,11 +39,8 @@ export async function setTargets(runtime: Runtime, stack: Stack): Promise<void> 
 
   const catalogs = await readCatalogs(runtime);
   for (const [index, fresh] of drafts) {
-    const lost = await lostGenerations(
-      runtime,
-      stack,
-      catalogs.find((catalog) => catalog.index === index),
-    );
+    const live = catalogs.filter((catalog) => catalog.index === index).flatMap(liveOf);
+    const lost = await lostGenerations(runtime, stack, live);
     await updateCatalog(runtime, index, (catalog) =>
       setTarget(
         { ...catalog, declared: findIndex(stack.config, index) },
@@ -88,33 +83,27 @@ export async function hasLostTarget(runtime: Runtime): Promise<boolean> {
 
 /** Starts a new generation of the deployed definition. The ready one serves until it is built. */
 export async function startRebuild(runtime: Runtime, index: string): Promise<void> {
-  const { generation } = await leaseTarget(runtime, index);
-  const fresh = await redraft(runtime, generation);
-  await updateCatalog(runtime, index, (catalog) =>
-    rebuild(catalog, generation.id, withNewId(runtime, fresh), runtime.now()),
-  );
+  await replaceTarget(await leaseTarget(runtime, index));
 }
 
 /**
- * Sees that a broken generation has a successor. Only a target is replaced, so finding the same damage again starts no
- * second rebuild. Whoever builds targets does the work.
+ * Sees that a generation has a successor, and adds `marks` to it. Only a target is replaced, so finding the same damage
+ * again starts no second rebuild. Whoever builds targets does the work.
  */
-export async function replaceBroken({ runtime, index, generation }: Lease): Promise<void> {
-  const { id } = generation;
-  const fresh = await redraft(runtime, generation);
-  await updateCatalog(runtime, index, (catalog) =>
-    rebuild(amend(catalog, id, { broken: true }), id, withNewId(runtime, fresh), runtime.now()),
-  );
-}
-
-async function redraft(runtime: Runtime, generation: Generation): Promise<Draft> {
+export async function replaceTarget(
+  { runtime, index, generation }: Lease,
+  marks: Partial<Generation> = {},
+): Promise<void> {
+  const { id, definition, format } = generation;
   // This may be a later release than the one that is deployed, and only a deployment may change the format.
-  const fresh = { ...(await draft(runtime, generation.definition)), format: generation.format };
+  const fresh = { ...(await draft(runtime, definition)), format };
   for (const [table, streamArn] of streamsOf(generation)) {
     if (streamsOf(fresh).get(table) === streamArn) continue;
     throw new SakuinError("source.invalid", `Table ${table} has a new stream. Deploy again.`);
   }
-  return fresh;
+  await updateCatalog(runtime, index, (catalog) =>
+    rebuild(amend(catalog, id, marks), id, withNewId(runtime, fresh), runtime.now()),
+  );
 }
 
 /** Gives the table's stream ARN, or says why it cannot serve as the declared source. */
@@ -128,12 +117,10 @@ export function checkSource(table: string, declared: readonly KeyAttribute[], ac
 }
 
 export function checkKey(table: string, declared: readonly KeyAttribute[], actual: TableDescription): void {
-  const describe = (key: readonly KeyAttribute[]): string =>
-    key.map(({ name, type }) => `${name} (${type})`).join(" + ");
-  if (describe(declared) !== describe(actual.key)) {
+  if (describeKey(declared) !== describeKey(actual.key)) {
     throw new SakuinError(
       "source.invalid",
-      `Table ${table} has the key ${describe(actual.key)}, but sakuin.yml declares ${describe(declared)}. Correct partitionKey and sortKey there. A table's key cannot change: for another key, use a new table.`,
+      `Table ${table} has the key ${describeKey(actual.key)}, but sakuin.yml declares ${describeKey(declared)}. Correct partitionKey and sortKey there. A table's key cannot change: for another key, use a new table.`,
     );
   }
 }
@@ -172,9 +159,9 @@ async function draft(runtime: Runtime, definition: Definition): Promise<Draft> {
 }
 
 /** Generations whose table is going, or has been emptied or recreated: a ready one always leaves its checkpoints. */
-async function lostGenerations(runtime: Runtime, stack: Stack, catalog: Catalog | undefined): Promise<string[]> {
+async function lostGenerations(runtime: Runtime, stack: Stack, live: readonly Generation[]): Promise<string[]> {
   const lost: string[] = [];
-  for (const generation of catalog ? liveOf(catalog) : []) {
+  for (const generation of live) {
     const kept = keepsIndexTable(stack, generation.definition.indexTable);
     if (!kept || !(await hasRows(runtime, generation))) lost.push(generation.id);
   }
@@ -182,10 +169,6 @@ async function lostGenerations(runtime: Runtime, stack: Stack, catalog: Catalog 
 }
 
 async function hasRows(runtime: Runtime, generation: Generation): Promise<boolean> {
-  try {
-    return (await readCheckpoints(runtime, generation)).some(({ done }) => done || generation.state === "building");
-  } catch (error) {
-    if (hasCode(error, "store.no-table")) return false;
-    throw error;
-  }
+  const checkpoints = await readCheckpoints(runtime, generation).catch(ignoring("store.no-table"));
+  return checkpoints?.some(({ done }) => done || generation.state === "building") ?? false;
 }

@@ -1,4 +1,3 @@
-import type { Generation } from "../../catalog/catalog.ts";
 import { type Lease, readLeases } from "../../catalog/lease.ts";
 import { type FanOut, nameOfFanOut, requestOfRow } from "../../format/join/requests.ts";
 import { isKnownFormat } from "../../format/layout.ts";
@@ -18,9 +17,7 @@ export interface OpenFanOut extends FanOut {
 
 /** Of every index, or of the one named. Those that have waited longest come first. */
 export async function readOpenFanOuts(runtime: Runtime, only?: string): Promise<OpenFanOut[]> {
-  const canFanOut = (generation: Generation): boolean =>
-    generation.definition.joins !== undefined && isKnownFormat(generation);
-  const leases = await readLeases(runtime, (generation, index) => canFanOut(generation) && index === (only ?? index));
+  const leases = await readLeases(runtime, (each) => each.definition.joins !== undefined && isKnownFormat(each), only);
   return (await Promise.all(leases.map(readOpenFanOutsOf))).flat().sort((a, b) => a.movedAt - b.movedAt);
 }
 

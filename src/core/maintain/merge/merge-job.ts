@@ -1,9 +1,7 @@
-import { type Catalog, type Generation, liveOf } from "../../catalog/catalog.ts";
-import { readCatalogs } from "../../catalog/catalog-table.ts";
-import { Lease } from "../../catalog/lease.ts";
+import { type Lease, readLeases } from "../../catalog/lease.ts";
+import { isSearchIndex } from "../../definition/definition.ts";
 import { failureDetails, hasCode } from "../../errors.ts";
 import { pageKey, type Shard } from "../../format/keys.ts";
-import { kindOf } from "../../format/kinds.ts";
 import { readManifest } from "../../segment/manifest.ts";
 import { chunks, removeAll } from "../../store/batches.ts";
 import type { Pace } from "../../store/pacer.ts";
@@ -45,10 +43,6 @@ export interface DueWork {
   readonly record: MergeRecord;
 }
 
-export function searchGenerations(catalog: Catalog): Generation[] {
-  return liveOf(catalog).filter((generation) => kindOf(generation).name === "search");
-}
-
 /** A segment's pages are deleted only when no reader or writer can still hold them. */
 function dueAt({ timing }: Runtime, record: MergeRecord): number {
   return record.at + ("pages" in record ? timing.sweepAfter : 0);
@@ -64,15 +58,10 @@ export function isStuck(runtime: Runtime, record: MergeRecord): boolean {
 
 /** The records that call for a job, in every search index or in the one named, in the order in which a job takes them. */
 export async function readDueWork(runtime: Runtime, only?: string): Promise<DueWork[]> {
-  const seenAt = runtime.now();
   const due: DueWork[] = [];
-  for (const catalog of await readCatalogs(runtime)) {
-    if (only !== undefined && catalog.index !== only) continue;
-    for (const generation of searchGenerations(catalog)) {
-      const lease = new Lease(runtime, catalog.index, generation, seenAt);
-      for (const record of await readMergeRecords(runtime, generation)) {
-        if (isDue(runtime, record)) due.push({ lease, record });
-      }
+  for (const lease of await readLeases(runtime, ({ definition }) => isSearchIndex(definition), only)) {
+    for (const record of await readMergeRecords(runtime, lease.generation)) {
+      if (isDue(runtime, record)) due.push({ lease, record });
     }
   }
   return ORDER.flatMap((kind) => due.filter(({ record }) => record.kind === kind));

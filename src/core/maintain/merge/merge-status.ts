@@ -1,9 +1,9 @@
-import { type Generation, targetOf } from "../../catalog/catalog.ts";
+import { type Generation, liveOf, targetOf } from "../../catalog/catalog.ts";
 import { readCatalog } from "../../catalog/catalog-table.ts";
 import { Lease } from "../../catalog/lease.ts";
-import { hasCode } from "../../errors.ts";
+import { isSearchIndex } from "../../definition/definition.ts";
+import { ignoring } from "../../errors.ts";
 import { type Scope, type Shard, scopeOf, shardsOf } from "../../format/keys.ts";
-import { kindOf } from "../../format/kinds.ts";
 import { pendingPages, readManifests } from "../../segment/manifest.ts";
 import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
@@ -11,7 +11,7 @@ import { sum } from "../../store/units.ts";
 import { itemBytes } from "../../values/attribute.ts";
 import { keyword } from "../../values/keyword.ts";
 import { readMergeRecords } from "../../write/merge/records.ts";
-import { isStuck, searchGenerations } from "./merge-job.ts";
+import { isStuck } from "./merge-job.ts";
 
 /** Counting pending rows means reading them, so it stops after about this many bytes. */
 const MOST_COUNTED_BYTES = 4 * 1024 * 1024;
@@ -46,9 +46,10 @@ export async function readMergeStatus(runtime: Runtime, index: string, tenant?: 
   const seenAt = runtime.now();
   const catalog = await readCatalog(runtime, index);
   const target = targetOf(catalog);
-  if (!target || kindOf(target).name !== "search") return null;
+  if (!target || !isSearchIndex(target.definition)) return null;
   const scope = scopeIn(target, tenant);
-  const records = (await Promise.all(searchGenerations(catalog).map((each) => readMergeRecords(runtime, each)))).flat();
+  const generations = liveOf(catalog).filter(({ definition }) => isSearchIndex(definition));
+  const records = (await Promise.all(generations.map((each) => readMergeRecords(runtime, each)))).flat();
   const requests = records.filter(({ kind }) => kind === "request");
   const longestWait = requests.reduce((longest, { at }) => Math.max(longest, runtime.now() - at), 0);
   return {
@@ -68,9 +69,7 @@ export function scopeIn({ definition }: Generation, tenant: Tenant = new Map()):
 
 async function readScope(lease: Lease, scope: Scope): Promise<ScopeStatus> {
   const shards = shardsOf(lease.generation, scope);
-  const manifests = await retry(lease.runtime, () => readManifests(lease, shards)).catch((error: unknown) =>
-    hasCode(error, "index.damaged") ? undefined : Promise.reject(error),
-  );
+  const manifests = await retry(lease.runtime, () => readManifests(lease, shards)).catch(ignoring("index.damaged"));
   const pending = await retry(lease.runtime, () => countPending(lease, shards));
   return { shards: shards.length, segments: manifests?.flatMap(({ segments }) => segments).length ?? null, ...pending };
 }

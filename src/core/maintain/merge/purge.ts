@@ -1,6 +1,6 @@
 import { readCatalog } from "../../catalog/catalog-table.ts";
 import type { Lease } from "../../catalog/lease.ts";
-import { hasCode, SakuinError } from "../../errors.ts";
+import { hasCode, ignoring, SakuinError } from "../../errors.ts";
 import { type Shard, shardsOf } from "../../format/keys.ts";
 import { kindOf } from "../../format/kinds.ts";
 import { WHOLE_COLUMNS_FORMAT } from "../../format/layout.ts";
@@ -8,7 +8,7 @@ import { readManifest } from "../../segment/manifest.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
-import { readOpenRequests, serveRequest } from "../../write/join/fan-out.ts";
+import { serveRequests } from "../../write/join/fan-out.ts";
 import { condemnSegments } from "../../write/merge/erasure.ts";
 import { mergeLarge } from "../../write/merge/merge.ts";
 import { readMergeRecords, type SegmentRecord } from "../../write/merge/records.ts";
@@ -40,9 +40,7 @@ export async function purge(runtime: Runtime, index: string, options: PurgeOptio
       const lease = await leaseComplete(runtime, index, options);
       const { generation } = lease;
       // Until its fan-out, an item holds the old values of a joined row.
-      for (const request of generation.definition.joins ? await readOpenRequests(lease.runtime, generation) : []) {
-        await serveRequest(lease, request, { ...options, reason: "change" });
-      }
+      await serveRequests(lease, generation.definition.joins ?? [], { ...options, reason: "change" });
       // A sorted index deletes an item's old rows as it writes the new ones.
       if (kindOf(generation).name === "search") await purgeSegments(lease, options);
       break;
@@ -88,7 +86,7 @@ async function purgeSegments(lease: Lease, options: PurgeOptions): Promise<void>
     (await readMergeRecords(runtime, generation)).filter((record) => "pages" in record);
   for (let left = await readUnused(); left.length > 0; ) {
     for (const record of left.filter((each) => isDue(runtime, each))) {
-      await retry(runtime, () => deleteSegment(lease, record, options).catch(ignoreLostRace), options);
+      await retry(runtime, () => deleteSegment(lease, record, options).catch(ignoring("store.condition")), options);
     }
     if (left.some((record) => !isDue(runtime, record))) {
       options.onWait?.("segments");
@@ -116,8 +114,4 @@ async function shardsToPurge({ runtime, index, generation }: Lease, tenant: Tena
 async function pause(runtime: Runtime, { signal }: Pace): Promise<void> {
   await runtime.sleep(runtime.timing.claim / LOOKS_PER_CLAIM);
   signal?.throwIfAborted();
-}
-
-function ignoreLostRace(error: unknown): void {
-  if (!hasCode(error, "store.condition")) throw error;
 }

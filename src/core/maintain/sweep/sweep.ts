@@ -2,7 +2,7 @@ import pMap from "p-map";
 import { amend, type Catalog, forget, type Generation } from "../../catalog/catalog.ts";
 import { readCatalogs, updateCatalog } from "../../catalog/catalog-table.ts";
 import { keepsIndexTable, type Stack } from "../../definition/stack.ts";
-import { hasCode } from "../../errors.ts";
+import { hasCode, ignoring } from "../../errors.ts";
 import { generationOf } from "../../format/keys.ts";
 import { chunks, removeAll } from "../../store/batches.ts";
 import type { Pace } from "../../store/pacer.ts";
@@ -53,11 +53,8 @@ export async function sweepGeneration(
     if (generation.swept?.[each] === true) continue;
     const save = (position: unknown): Promise<unknown> =>
       updateCatalog(runtime, index, (catalog) => withPosition(catalog, generation.id, each, position));
-    if (hasTable) {
-      await deleteRows(pace.pacer.paced(runtime), generation, each, pace, save).catch((error: unknown) => {
-        if (!hasCode(error, "store.no-table")) throw error;
-      });
-    }
+    if (hasTable)
+      await deleteRows(pace.pacer.paced(runtime), generation, each, pace, save).catch(ignoring("store.no-table"));
     await save(true);
   }
 }

@@ -5,7 +5,7 @@ import type { Pace } from "../../store/pacer.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import { partitionOf } from "../../store/row-key.ts";
 import type { Item } from "../../values/attribute.ts";
-import { replaceBroken } from "../build/targets.ts";
+import { replaceTarget } from "../build/targets.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { Finding } from "./finding.ts";
 import type { Ledger } from "./ledger.ts";
@@ -55,7 +55,7 @@ export interface Pass {
 /** For damage that no sync mends. It ends the audit, since the whole generation must be built again. */
 export async function reportBroken(audit: Audit, finding: Finding): Promise<void> {
   const { lease } = audit;
-  if (audit.repair) await replaceBroken(lease);
+  if (audit.repair) await replaceTarget(lease, { broken: true });
   audit.report({ index: lease.index, ...finding });
   audit.progress.broken = true;
 }

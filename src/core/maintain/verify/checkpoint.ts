@@ -1,10 +1,10 @@
 import { deserialize, serialize } from "node:v8";
 import { gunzipSync, gzipSync } from "node:zlib";
 import { SakuinError } from "../../errors.ts";
-import { getAll, readPartition } from "../../store/batches.ts";
+import { getEach, queryAll } from "../../store/batches.ts";
 import { type Change, Claim } from "../../store/claim.ts";
 import { retry } from "../../store/retry.ts";
-import { partitionOf, rowKey, sortKeyOf } from "../../store/row-key.ts";
+import { rowKey, rowsIn, sortKeyOf } from "../../store/row-key.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import type { Write } from "../../store/store.ts";
 import type { Item } from "../../values/attribute.ts";
@@ -39,10 +39,9 @@ export class Checkpoint {
       return { until: this.#renew(), progress: row ?? { startedAt: { N: `${Math.floor(runtime.now())}` } } };
     });
     const keys = partKeys(this.#name, row);
-    const rows = await retry(runtime, () => getAll(runtime, { table: runtime.catalogTable, keys, consistent: true }));
-    const bytes = new Map(rows.map((part) => [partitionOf(part), part.bytes?.B]));
+    const parts = await retry(runtime, () => getEach(runtime, { table: runtime.catalogTable, keys, consistent: true }));
     try {
-      return deserialize(gunzipSync(Buffer.concat(keys.flatMap((key) => bytes.get(partitionOf(key)) ?? []))));
+      return deserialize(gunzipSync(Buffer.concat(parts.flatMap((part) => part?.bytes?.B ?? []))));
     } catch {
       // Nothing was saved, or a successor has saved since and gzip's checksum shows parts of both.
       return undefined;
@@ -80,13 +79,13 @@ export class Checkpoint {
 
 /** Whether a check that began before this time has saved its progress, which holds keys and values of the source. */
 export async function hasProgress(runtime: Runtime, startedBefore: number): Promise<boolean> {
-  const rows = await readPartition(runtime, runtime.catalogTable, PARTITION);
+  const rows = await queryAll(runtime, rowsIn(runtime.catalogTable, PARTITION));
   return rows.some((row) => startOf(row) < startedBefore);
 }
 
 /** Deletes such progress, claimed or not. A worker that is at it fails at its next save, and the check starts afresh. */
 export async function discardProgress(runtime: Runtime, startedBefore: number): Promise<void> {
-  const rows = await readPartition(runtime, runtime.catalogTable, PARTITION);
+  const rows = await queryAll(runtime, rowsIn(runtime.catalogTable, PARTITION));
   for (const name of rows.filter((row) => startOf(row) < startedBefore).map(sortKeyOf)) {
     const claim = new Claim(runtime, runtime.catalogTable, rowKey(PARTITION, name));
     await claim.update(({ row }) => (row && startOf(row) < startedBefore ? removal(name, row) : undefined));

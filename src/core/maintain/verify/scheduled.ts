@@ -1,5 +1,5 @@
 import type { Stack } from "../../definition/stack.ts";
-import { hasCode } from "../../errors.ts";
+import { ignoring } from "../../errors.ts";
 import type { Pace } from "../../store/pacer.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { Checkpoint } from "./checkpoint.ts";
@@ -19,17 +19,8 @@ export async function verifyOnSchedule(
   const checkpoint = new Checkpoint(runtime, "schedule");
   if (!start && !(await checkpoint.exists())) return 0;
   const indexes = stack.config.indexes.map(({ name }) => name);
-  try {
-    const summary = await verify(runtime, indexes, {
-      ...pace,
-      repair: false,
-      report: logDifferences(runtime.log),
-      checkpoint,
-    });
-    runtime.log.info("Verified", { ...summary });
-    return summary.differences;
-  } catch (error) {
-    if (hasCode(error, "work.taken")) return 0;
-    throw error;
-  }
+  const options = { ...pace, repair: false, report: logDifferences(runtime.log), checkpoint };
+  const summary = await verify(runtime, indexes, options).catch(ignoring("work.taken"));
+  if (summary) runtime.log.info("Verified", { ...summary });
+  return summary?.differences ?? 0;
 }

@@ -1,6 +1,6 @@
 import { attributesRead, attributesSelecting, type Definition } from "../../definition/definition.ts";
 import { meetsWhere } from "../../definition/where.ts";
-import { identify, itemId } from "../../format/item-id.ts";
+import { distinctKeys, identify, itemId } from "../../format/item-id.ts";
 import type { Item } from "../../values/attribute.ts";
 import { extractJoined, type Joinable, type JoinedExtract } from "../../write/join/read-joined.ts";
 import { addCoverage, coverageOf } from "../coverage.ts";
@@ -57,10 +57,9 @@ export function inspectSource(definition: Definition): SourcePass {
       const { ledger, progress } = audit;
       const { rows, latestRow } = indexedRows(audit, page, isLast);
       const suspects = rows.filter((row) => ledger.suspects(itemId(definition, row)));
-      const keys = suspects.map((row) => identify(definition, row)).filter((key) => key !== undefined);
       return () => {
         progress.latestRow = latestRow;
-        for (const key of keys) progress.suspects.push({ key, ifAbsent: false });
+        for (const key of distinctKeys(definition, suspects)) progress.suspects.push({ key, ifAbsent: false });
       };
     },
     finish: settleMismatches,

@@ -1,9 +1,9 @@
 import type { Field } from "../../definition/config.ts";
 import type { Definition } from "../../definition/definition.ts";
 import { quote } from "../../errors.ts";
-import { type AttributeValue, base64, isBlank } from "../../values/attribute.ts";
+import { type AttributeValue, isBlank } from "../../values/attribute.ts";
 import { EVERYTHING } from "../../values/interval.ts";
-import { keywordOf } from "../../values/keyword.ts";
+import { scalarText } from "../../values/keyword.ts";
 import { VALUE_TYPES } from "../../values/types.ts";
 import type { FieldValue, Operator, Test } from "../../values/value-type.ts";
 import { UNUSABLE } from "../../values/value-type.ts";
@@ -38,7 +38,7 @@ export function conditionsOf(field: Field): string[] {
 
 /** An operand as text, which is how every value type reads it. */
 export function textOf(name: string, operand: AttributeValue): string {
-  const text = operand.B ? base64(operand.B) : keywordOf(operand);
+  const text = scalarText(operand);
   if (text === undefined) refuse(`${name} must be a string, number, boolean or valid Date.`);
   if (text.length > LIMITS.valueCharacters) refuse(`${quote(name)} is over ${LIMITS.valueCharacters} characters.`);
   return text;

@@ -1,8 +1,7 @@
 import type { Lease } from "../../catalog/lease.ts";
 import { readHead, visibleContent } from "../../format/head.ts";
 import type { ItemId } from "../../format/item-id.ts";
-import { headKey, ownerOf } from "../../format/keys.ts";
-import { getAll } from "../../store/batches.ts";
+import { headKey } from "../../format/keys.ts";
 import { retry } from "../../store/retry.ts";
 import { MAX_BATCH_GET } from "../../store/store.ts";
 import { readUnits } from "../../store/units.ts";
@@ -57,18 +56,10 @@ export class Heads {
 
   async #fetchBatch(ids: readonly ItemId[]): Promise<void> {
     const { runtime, generation } = this.#lease;
-    const { definition } = generation;
-    const request = {
-      table: definition.indexTable,
-      keys: ids.map((id) => headKey(generation, id)),
-      consistent: this.#consistent,
-    };
-    const rows = new Map(
-      (await retry(runtime, () => getAll(runtime, request), READ_RETRIES)).map((row) => [ownerOf(row), row]),
-    );
-
-    for (const id of ids) {
-      const row = rows.get(id);
+    const keys = ids.map((id) => headKey(generation, id));
+    const rows = await retry(runtime, () => this.#lease.read(keys, { consistent: this.#consistent }), READ_RETRIES);
+    for (const [i, id] of ids.entries()) {
+      const row = rows[i];
       const content = visibleContent(readHead(generation, row));
       this.#views.set(id, content ? viewOfContent(generation, content) : null);
       const units = readUnits(row ? itemBytes(row) : 0, false);

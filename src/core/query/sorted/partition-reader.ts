@@ -1,10 +1,10 @@
 import type { Lease } from "../../catalog/lease.ts";
 import { ID_BYTES, type ItemId } from "../../format/item-id.ts";
 import { retry } from "../../store/retry.ts";
-import { sortKeyOf } from "../../store/row-key.ts";
+import { rowsIn, sortKeyOf } from "../../store/row-key.ts";
 import { itemBytes } from "../../values/attribute.ts";
-import { type Bytes, toBinary } from "../../values/bytes.ts";
-import type { Interval } from "../../values/interval.ts";
+import type { Bytes } from "../../values/bytes.ts";
+import { type Interval, under } from "../../values/interval.ts";
 import { READ_RETRIES } from "../account.ts";
 import { comparePositions, type Range } from "./range.ts";
 import { type View, viewOfEntry } from "./view.ts";
@@ -63,13 +63,11 @@ export class PartitionReader {
     const { runtime, generation } = this.#source.lease;
     const { descending } = this.#range;
     const { start, end } = stretch;
-    const bound = (position: Bytes): { B: Buffer } => ({ B: toBinary(this.#prefix + position) });
+    const keys = under(this.#prefix, descending ? { from: end, to: start } : { from: start, to: end });
 
     // Moving the bound, not passing a start key, lets any position resume any partition. The row at the bound comes again.
     const request = {
-      table: generation.definition.indexTable,
-      partition: { name: "pk", value: { S: this.#partition } },
-      between: { name: "sk", from: bound(descending ? end : start), to: bound(descending ? start : end) },
+      ...rowsIn(generation.definition.indexTable, this.#partition, keys),
       descending,
       limit: Math.max(2, rows),
       consistent: this.#source.consistent,

@@ -1,4 +1,5 @@
 import type { Lease } from "../../catalog/lease.ts";
+import type { Join } from "../../definition/joins.ts";
 import { hasCode } from "../../errors.ts";
 import { identify, itemId } from "../../format/item-id.ts";
 import type { LinkId } from "../../format/join/join-values.ts";
@@ -6,10 +7,10 @@ import { itemKeyInLink } from "../../format/join/links.ts";
 import { type FanOut, type FanOutRequest, requestKey, requestOfRow } from "../../format/join/requests.ts";
 import { fanOutPartition, linkPartition } from "../../format/keys.ts";
 import type { Layout } from "../../format/layout.ts";
-import { getAll, readPartition } from "../../store/batches.ts";
+import { getAll, queryAll } from "../../store/batches.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { retry } from "../../store/retry.ts";
-import { addressOf, rowKey, sortKeyOf } from "../../store/row-key.ts";
+import { addressOf, rowKey, rowsIn, sortKeyOf } from "../../store/row-key.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import type { Item } from "../../values/attribute.ts";
 import type { Bytes } from "../../values/bytes.ts";
@@ -50,7 +51,7 @@ export async function readRequests(
 export async function readFanOutRows(runtime: Runtime, layout: Layout): Promise<Item[]> {
   const { indexTable, joins, shards } = layout.definition;
   const partitions = Array.from({ length: joins ? shards : 0 }, (_, shard) => fanOutPartition(layout, shard));
-  return (await Promise.all(partitions.map((partition) => readPartition(runtime, indexTable, partition)))).flat();
+  return (await Promise.all(partitions.map((partition) => queryAll(runtime, rowsIn(indexTable, partition))))).flat();
 }
 
 export async function readOpenRequests(runtime: Runtime, layout: Layout): Promise<FanOutRequest[]> {
@@ -67,8 +68,7 @@ export async function readLinks(
   const { definition } = generation;
   const partition = linkPartition(generation, links[link] as LinkId);
   const request = {
-    table: definition.indexTable,
-    partition: { name: "pk", value: { S: partition } },
+    ...rowsIn(definition.indexTable, partition),
     after: after === undefined ? undefined : rowKey(partition, after),
     limit,
     consistent: true,
@@ -96,13 +96,16 @@ export async function syncLinked(
   return next;
 }
 
-/** One whole round, whoever else is at the request. Every change from before it was read has then reached its items. */
-export async function serveRequest(lease: Lease, request: FanOutRequest, options: SyncOptions): Promise<void> {
-  for (let at: Position | undefined = START; at; ) {
-    await options.pacer.wait(options);
-    at = await syncLinked(lease, request, at, options);
+/** One whole round of each open request of these joins, whoever else is at it. Every earlier change has then reached its items. */
+export async function serveRequests(lease: Lease, joins: readonly Join[], options: SyncOptions): Promise<void> {
+  const open = joins.length > 0 ? await readOpenRequests(lease.runtime, lease.generation) : [];
+  for (const request of open.filter(({ join }) => joins.some(({ name }) => name === join))) {
+    for (let at: Position | undefined = START; at; ) {
+      await options.pacer.wait(options);
+      at = await syncLinked(lease, request, at, options);
+    }
+    await closeRequest(lease, request, options);
   }
-  await closeRequest(lease, request, options);
 }
 
 /** After a whole round. Gives false if the request has been renewed since, or is gone. */

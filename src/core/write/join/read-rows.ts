@@ -8,9 +8,11 @@ import { hasJoinValue, type JoinValue, keyValueIn } from "../../format/join/join
 import { type JoinedRow, JoinedRows, joinedRowOf } from "../../format/join/joined-rows.ts";
 import { chunks, getAll } from "../../store/batches.ts";
 import { retry } from "../../store/retry.ts";
+import { rowsIn } from "../../store/row-key.ts";
 import { MAX_BATCH_GET, type QueryRequest } from "../../store/store.ts";
 import { type AttributeValue, fingerprint, type Item } from "../../values/attribute.ts";
-import { encodeStringPrefix, TOP, toBinary } from "../../values/bytes.ts";
+import { encodeStringPrefix } from "../../values/bytes.ts";
+import { startingWith } from "../../values/interval.ts";
 import { project } from "../../values/paths.ts";
 
 // Every read here is consistent, so it sees each change whose writer did not find the item's link.
@@ -91,15 +93,9 @@ function queryOfTable(join: Join, value: JoinValue): RowQuery {
 function queryOfCopies({ generation }: Lease, join: Join, value: JoinValue): RowQuery {
   const layout = copyLayout(generation, join);
   const prefix = prefixIn(join, value);
-  const from = prefix && encodeStringPrefix(prefix);
-  return {
-    request: {
-      table: layout.definition.indexTable,
-      partition: { name: "pk", value: { S: partitionOfCopies(layout, value) } },
-      between: from ? { name: "sk", from: { B: toBinary(from) }, to: { B: toBinary(from + TOP) } } : undefined,
-    },
-    read: (row) => readCopy(layout, row),
-  };
+  const range = prefix ? startingWith(encodeStringPrefix(prefix)) : undefined;
+  const request = rowsIn(layout.definition.indexTable, partitionOfCopies(layout, value), range);
+  return { request, read: (row) => readCopy(layout, row) };
 }
 
 function prefixIn({ on }: Join, value: JoinValue): string | undefined {

@@ -5,7 +5,7 @@ import { type Shard, shardOf } from "../../format/keys.ts";
 import { shardsOfItem } from "../../format/kinds.ts";
 import { type Layout, WHOLE_COLUMNS_FORMAT } from "../../format/layout.ts";
 import { readManifest } from "../../segment/manifest.ts";
-import { chunks, getAll } from "../../store/batches.ts";
+import { chunks } from "../../store/batches.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
 import { addressOf } from "../../store/row-key.ts";
@@ -44,9 +44,8 @@ export async function scheduleErasure(lease: Lease, shards: Iterable<Shard>, pac
   const unknown = keys.filter((key) => !cache.get(addressOf(key)));
   for (const batch of chunks(unknown, MAX_TRANSACTION_WRITES)) {
     const putMissing = async (): Promise<void> => {
-      const request = { table: generation.definition.indexTable, keys: batch, consistent: false };
-      const found = new Set((await getAll(runtime, request)).map(addressOf));
-      const puts = batch.filter((key) => !found.has(addressOf(key))).map((row): Write => ({ kind: "put", row }));
+      const found = await lease.read(batch, { consistent: false });
+      const puts = batch.filter((_, i) => !found[i]).map((row): Write => ({ kind: "put", row }));
       if (puts.length > 0) await commit(lease, runtime.now(), puts, pace);
     };
     await retry(runtime, putMissing, pace);

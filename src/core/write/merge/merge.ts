@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import type { Lease } from "../../catalog/lease.ts";
-import { hasCode } from "../../errors.ts";
+import { ignoring } from "../../errors.ts";
 import type { ItemId } from "../../format/item-id.ts";
 import { manifestKey, type Shard } from "../../format/keys.ts";
 import type { PendingChange } from "../../format/pending.ts";
@@ -244,9 +244,7 @@ async function deleteMerged({ runtime, generation }: Lease, rows: readonly Item[
   const table = generation.definition.indexTable;
   const remove = (row: Item): Promise<void> => {
     const send = (): Promise<void> =>
-      runtime.store.removeIf(table, keyOf(row), { revision: row[REVISION] }).catch((error: unknown) => {
-        if (!hasCode(error, "store.condition")) throw error;
-      });
+      runtime.store.removeIf(table, keyOf(row), { revision: row[REVISION] }).catch(ignoring("store.condition"));
     return retry(runtime, () => pace.pacer.write(table, putUnits([row]), send, pace.deadline), pace);
   };
   await pMap(rows, remove, { concurrency: CONCURRENT_DELETES });

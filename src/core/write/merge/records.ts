@@ -3,15 +3,14 @@ import type { Lease } from "../../catalog/lease.ts";
 import { mergeRecordsPartitions, type Shard } from "../../format/keys.ts";
 import type { Layout } from "../../format/layout.ts";
 import type { SegmentInfo } from "../../segment/manifest.ts";
-import { pages } from "../../store/batches.ts";
+import { queryAll } from "../../store/batches.ts";
 import { claimedUntil } from "../../store/claim.ts";
-import { retry } from "../../store/retry.ts";
-import { rowKey, sortKeyOf } from "../../store/row-key.ts";
+import { rowKey, rowsIn, sortKeyOf } from "../../store/row-key.ts";
 import { newRevision, type Runtime } from "../../store/runtime.ts";
 import { REVISION } from "../../store/store.ts";
 import { updateRow } from "../../store/update-row.ts";
 import type { AttributeValue, Item } from "../../values/attribute.ts";
-import { TOP, toBinary } from "../../values/bytes.ts";
+import { TOP } from "../../values/bytes.ts";
 
 // Every page belongs to a segment that either a manifest or a record lists. A record is written before a segment's first
 // page, and deleted after its last, so no crash leaves a page that nothing leads to.
@@ -101,21 +100,10 @@ export function recordRow(layout: Layout, record: SegmentRecord | RequestRecord)
 
 /** It leaves out the erasures that are not due, unless `all` are asked for. */
 export async function readMergeRecords(runtime: Runtime, layout: Layout, { all = false } = {}): Promise<MergeRecord[]> {
-  const last = (all ? ERASURE : erasuresAt(runtime.now())) + TOP;
-  const read = async (partition: string): Promise<MergeRecord[]> => {
-    const request = {
-      table: layout.definition.indexTable,
-      partition: { name: "pk", value: { S: partition } },
-      between: { name: "sk", from: { B: toBinary(CLAIM) }, to: { B: toBinary(last) } },
-      consistent: true,
-    };
-    const records: MergeRecord[] = [];
-    for await (const page of pages((after) => retry(runtime, () => runtime.store.query({ ...request, after })))) {
-      records.push(...page.map(recordOfRow));
-    }
-    return records;
-  };
-  return (await Promise.all(mergeRecordsPartitions(layout).map(read))).flat();
+  const range = { from: CLAIM, to: (all ? ERASURE : erasuresAt(runtime.now())) + TOP };
+  const read = (partition: string): Promise<Item[]> =>
+    queryAll(runtime, rowsIn(layout.definition.indexTable, partition, range));
+  return (await Promise.all(mergeRecordsPartitions(layout).map(read))).flat().map(recordOfRow);
 }
 
 export function recordOfRow(row: Item): MergeRecord {

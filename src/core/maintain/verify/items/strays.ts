@@ -7,7 +7,7 @@ import { generationOf, headKey, ownerOf } from "../../../format/keys.ts";
 import { rowsOfHead } from "../../../format/kinds.ts";
 import type { Layout } from "../../../format/layout.ts";
 import { projectionFromAttributes, projectionToItem } from "../../../format/projection.ts";
-import { chunks, getAll, getOne, removeAll } from "../../../store/batches.ts";
+import { chunks, getAll, removeAll } from "../../../store/batches.ts";
 import { checkDeadline } from "../../../store/deadline.ts";
 import { retry } from "../../../store/retry.ts";
 import { addressOf, keyOf, partitionOf } from "../../../store/row-key.ts";
@@ -53,7 +53,6 @@ function checkStray(audit: Audit, row: Item): Promise<void> {
   const { lease } = audit;
   const { runtime, generation } = lease;
   checkDeadline(runtime.now(), audit.deadline);
-  const table = generation.definition.indexTable;
   const isHead = isHeadRow(generation, row);
   // Items may have joined a stray copy.
   const { definition } = generation;
@@ -62,7 +61,7 @@ function checkStray(audit: Audit, row: Item): Promise<void> {
     id: ownerOf(row),
     isAccountedFor: (reading) => accountedFor(generation, reading).has(addressOf(row)),
     async find({ id, head }) {
-      if (!(await getOne(runtime, table, keyOf(row)))) return undefined;
+      if (!(await lease.read([keyOf(row)]))[0]) return undefined;
       const key = keyInHead(generation, id, head);
       return { what: isHead ? "head" : "entry", ...(key ? { key } : { row: nameOfRow(lease, row) }) };
     },

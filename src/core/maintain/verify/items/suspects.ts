@@ -3,10 +3,10 @@ import { type Head, headRow, isTombstone, isUnfinished, TOMBSTONE_SECONDS } from
 import type { ItemId } from "../../../format/item-id.ts";
 import { kindOf, rowsOfHead } from "../../../format/kinds.ts";
 import type { Layout } from "../../../format/layout.ts";
-import { chunks, getAll } from "../../../store/batches.ts";
+import { chunks } from "../../../store/batches.ts";
 import { checkDeadline, sleepWithin } from "../../../store/deadline.ts";
 import { retry } from "../../../store/retry.ts";
-import { addressOf, keyOf } from "../../../store/row-key.ts";
+import { keyOf } from "../../../store/row-key.ts";
 import { REVISION } from "../../../store/store.ts";
 import { fingerprint, type Item } from "../../../values/attribute.ts";
 import { readOpenRequests } from "../../../write/join/fan-out.ts";
@@ -148,11 +148,9 @@ async function compareWithHead(lease: Lease, { id, head }: HeadReading): Promise
   const { runtime, generation } = lease;
   const { content } = head;
   const expected = rowsOfHead(generation, id, head);
-  const request = { table: generation.definition.indexTable, keys: expected.map(keyOf), consistent: true };
-  const rows = await retry(runtime, () => getAll(runtime, request));
-  const found = new Map(rows.map((row) => [addressOf(row), row]));
-  const differences = expected.flatMap((entry): Difference[] => {
-    const row = found.get(addressOf(entry));
+  const rows = await retry(runtime, () => lease.read(expected.map(keyOf)));
+  const differences = expected.flatMap((entry, i): Difference[] => {
+    const row = rows[i];
     return row && fingerprint(row) === fingerprint(entry) ? [] : [{ kind: row ? "stale" : "missing", what: "entry" }];
   });
   if (!content || kindOf(generation).name !== "search") return differences;

@@ -2,7 +2,7 @@ import { scopesOf } from "../../../format/content.ts";
 import { manifestKey, pendingPartition, type Shard, scopeRowOf, shardOf } from "../../../format/keys.ts";
 import { shardsOfItem } from "../../../format/kinds.ts";
 import type { Layout } from "../../../format/layout.ts";
-import { chunks, getAll } from "../../../store/batches.ts";
+import { chunks } from "../../../store/batches.ts";
 import { retry } from "../../../store/retry.ts";
 import { rowKey } from "../../../store/row-key.ts";
 import { newRevision } from "../../../store/runtime.ts";
@@ -93,14 +93,16 @@ function manifestsIn({ lease }: Audit, rows: readonly Item[]): Shard[] {
 
 /** The documents in the pending rows of shards that have no manifest. */
 async function unmergedIn(audit: Audit, rows: readonly Item[]): Promise<DocumentDigest[]> {
-  const { runtime, generation } = audit.lease;
+  const { generation } = audit.lease;
   const pending = rows.flatMap((row) => {
     const kind = scopeRowOf(generation, row);
     return (kind?.kind === "pending" && digestOfRow(generation, kind.shard, row)) || [];
   });
-  const keys = [...new Set(pending.map(({ shard }) => shard))].map((shard) => manifestKey(generation, shard));
-  const request = { table: generation.definition.indexTable, keys, consistent: true };
-  const merged = new Set(manifestsIn(audit, await patiently(audit, () => getAll(runtime, request))));
+  const shards = [...new Set(pending.map(({ shard }) => shard))];
+  const manifests = await patiently(audit, () =>
+    audit.lease.read(shards.map((shard) => manifestKey(generation, shard))),
+  );
+  const merged = new Set(shards.filter((_, i) => manifests[i]));
   return pending.filter(({ shard }) => !merged.has(shard));
 }
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Lease } from "../../../catalog/lease.ts";
-import { hasCode } from "../../../errors.ts";
+import { hasCode, unless } from "../../../errors.ts";
 import type { Content } from "../../../format/content.ts";
 import type { ItemId } from "../../../format/item-id.ts";
 import { pendingPartition, type Shard } from "../../../format/keys.ts";
@@ -13,7 +13,6 @@ import { DamagedSegment, type Loader } from "../../../segment/loader.ts";
 import { type Manifest, readManifest } from "../../../segment/manifest.ts";
 import { Planned } from "../../../segment/planned.ts";
 import { liveDocuments, openSegments, type Segment } from "../../../segment/segment.ts";
-import { getOne } from "../../../store/batches.ts";
 import { BULK_ATTEMPTS, retry } from "../../../store/retry.ts";
 import { rowKey, sortKeyOf } from "../../../store/row-key.ts";
 import { fingerprint, type Item } from "../../../values/attribute.ts";
@@ -65,12 +64,7 @@ export function digestOfRow(layout: Layout, shard: Shard, row: Item): DocumentDi
 
 /** Undefined for a removal, and for a row that cannot be read. */
 export function documentInRow(layout: Layout, row: Item): Document | undefined {
-  try {
-    return readPendingRow(layout, row).document;
-  } catch (error) {
-    if (hasCode(error, "index.damaged")) return undefined;
-    throw error;
-  }
+  return unless("index.damaged", () => readPendingRow(layout, row).document);
 }
 
 export async function openShard(lease: Lease, manifest: Manifest): Promise<OpenShard> {
@@ -101,7 +95,7 @@ export async function documentDifferences(
 export async function lookUp(lease: Lease, shard: Shard, id: ItemId): Promise<DocumentDigest[] | undefined> {
   const { runtime, generation } = lease;
   const key = rowKey(pendingPartition(generation, shard), id);
-  const row = await retry(runtime, () => getOne(runtime, generation.definition.indexTable, key));
+  const [row] = await retry(runtime, () => lease.read([key]));
   if (row) return [digestOfRow(generation, shard, row) ?? []].flat();
 
   let lost: string | undefined;

@@ -4,11 +4,9 @@ import { manifestKey, pageKey, type Shard } from "../../../format/keys.ts";
 import { readPageRow } from "../../../segment/file.ts";
 import { DamagedSegment } from "../../../segment/loader.ts";
 import { type Manifest, manifestOfRow, manifestRow, type SegmentInfo } from "../../../segment/manifest.ts";
-import { getAll, getOne } from "../../../store/batches.ts";
-import { partitionOf } from "../../../store/row-key.ts";
 import { EXPIRES, MAX_BATCH_GET } from "../../../store/store.ts";
 import { fingerprint } from "../../../values/attribute.ts";
-import { recordKey, recordOfRow } from "../../../write/merge/records.ts";
+import { recordKey } from "../../../write/merge/records.ts";
 import { type Audit, nameOfRow, patiently, reportBroken } from "../audit.ts";
 import type { Finding } from "../finding.ts";
 import type { ShardPosition } from "../progress.ts";
@@ -82,21 +80,19 @@ async function confirm(lease: Lease, position: ShardPosition, breakage: Breakage
 }
 
 /** Undefined if the row is anything but what a merge writes. */
-async function readSoundManifest({ runtime, generation }: Lease, shard: Shard): Promise<Manifest | undefined> {
-  const row = await getOne(runtime, generation.definition.indexTable, manifestKey(generation, shard));
+async function readSoundManifest(lease: Lease, shard: Shard): Promise<Manifest | undefined> {
+  const [row] = await lease.read([manifestKey(lease.generation, shard)]);
   const manifest = manifestOfRow(row);
   if (!row || !manifest) return manifest;
   const { revision } = manifest;
-  const written = revision && manifestRow(generation, shard, { ...manifest, revision });
+  const written = revision && manifestRow(lease.generation, shard, { ...manifest, revision });
   return written && fingerprint(written) === fingerprint(row) ? manifest : undefined;
 }
 
 /** A listed segment has no record. If one has, the manifest was rolled back, and its pages are soon deleted. */
-async function findReplaced({ runtime, generation }: Lease, { segments }: Manifest): Promise<string | undefined> {
-  const keys = segments.map(({ id }) => recordKey(generation, { id }));
-  const [row] = await getAll(runtime, { table: generation.definition.indexTable, keys, consistent: true });
-  const record = row && recordOfRow(row);
-  return record && "id" in record ? record.id : undefined;
+async function findReplaced(lease: Lease, { segments }: Manifest): Promise<string | undefined> {
+  const records = await lease.read(segments.map(({ id }) => recordKey(lease.generation, { id })));
+  return segments.find((_, i) => records[i])?.id;
 }
 
 /** It goes past any cache. */
@@ -106,12 +102,10 @@ async function findBrokenPage(
   first: number,
   end: number,
 ): Promise<Breakage | undefined> {
-  const { runtime, generation } = lease;
-  const keys = Array.from({ length: end - first }, (_, n) => pageKey(generation, id, first + n));
-  const rows = await getAll(runtime, { table: generation.definition.indexTable, keys, consistent: true });
-  const byPartition = new Map(rows.map((row) => [partitionOf(row), row]));
+  const keys = Array.from({ length: end - first }, (_, n) => pageKey(lease.generation, id, first + n));
+  const rows = await lease.read(keys);
   for (const [n, key] of keys.entries()) {
-    const row = byPartition.get(partitionOf(key));
+    const row = rows[n];
     if (readPageRow(id, first + n, row) && !row?.[EXPIRES]) continue;
     return { finding: { kind: row ? "corrupt" : "missing", what: "page", row: nameOfRow(lease, key) }, segment: id };
   }
