@@ -89,7 +89,7 @@ export class MemoryTables {
   get({ table, keys, consistent }: GetRequest): Batch {
     const rows = keys.map((key) => this.#find(table, key).found);
     this.bill.readUnits += sum(rows.map((row) => readUnits(row?.bytes ?? 0, consistent)));
-    return { items: rows.flatMap((row) => (row ? [row.item] : [])), unprocessed: [] };
+    return { items: rows.filter((row) => row !== undefined).map((row) => row.item), unprocessed: [] };
   }
 
   query(request: QueryRequest): Page {
@@ -173,7 +173,7 @@ export class MemoryTables {
 
   #table(name: string): Map<string, Row[]> {
     const table = this.#tables.get(name) ?? new Map<string, Row[]>();
-    this.#tables.set(name, table);
+    if (table.size === 0) this.#tables.set(name, table);
     return table;
   }
 }

@@ -132,7 +132,7 @@ export function fieldNamed(fields: readonly Field[], name: string | undefined): 
  * default is left undefined, so a release that adds an option finds the stored definitions unchanged.
  */
 export function same<T>(a: T, b: T): boolean {
-  if (!isContainer(a) || !isContainer(b)) return a === b;
+  if (a === b || !isContainer(a) || !isContainer(b)) return a === b;
   if (Array.isArray(a) !== Array.isArray(b)) return false;
   return Object.keys({ ...a, ...b }).every((name) => same(a[name], b[name]));
 }

@@ -18,7 +18,9 @@ const WRITE_ATTEMPTS = 20;
 const SCAN_PAGE_ITEMS = 1000;
 
 export function chunks<T>(list: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(list.length / size) }, (_, n) => list.slice(n * size, (n + 1) * size));
+  const parts: T[][] = [];
+  for (let start = 0; start < list.length; start += size) parts.push(list.slice(start, start + size));
+  return parts;
 }
 
 /** Reads any number of distinct keys. A key that is not in the result is absent from the table, never just unread. */

@@ -15,7 +15,8 @@ export function toBinary(bytes: Bytes): Buffer {
 }
 
 export function fromBinary(binary: Uint8Array): Bytes {
-  return Buffer.from(binary.buffer, binary.byteOffset, binary.byteLength).toString("latin1");
+  const buffer = Buffer.isBuffer(binary) ? binary : Buffer.from(binary.buffer, binary.byteOffset, binary.byteLength);
+  return buffer.toString("latin1");
 }
 
 /** Two strings of this size and an item id fit one 1,024-byte sort key. */
