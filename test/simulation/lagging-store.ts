@@ -15,7 +15,7 @@ export class LaggingStore extends MemoryStore {
   }
 
   set(table, key, row) {
-    this.#writes.push({ at: this.#now(), table, key, before: this.current(table, key) });
+    this.#writes.push({ at: this.#now(), table, key, before: this.peek(table, key) });
     this.#onWrite(key, row);
     return super.set(table, key, row);
   }
@@ -35,7 +35,7 @@ export class LaggingStore extends MemoryStore {
       return write.at > times.get(address);
     });
 
-    const present = unseen.map(({ key }) => [key, this.current(table, key)]);
+    const present = unseen.map(({ key }) => [key, this.peek(table, key)]);
     for (const { key, before } of unseen.toReversed()) super.set(table, key, before);
     // The rows are read before this returns its promise.
     const answer = this[method](request);

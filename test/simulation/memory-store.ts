@@ -1,5 +1,6 @@
 import { MemoryTables } from "../../src/cli/estimate/memory-tables.ts";
 import { SakuinError } from "../../src/core/errors.ts";
+import { fromBinary } from "../../src/core/values/bytes.ts";
 
 export const WRITES = ["transact", "put", "remove", "removeIf"];
 
@@ -8,7 +9,10 @@ function refuse(reason) {
 }
 
 function project(row, attributes) {
-  return attributes ? Object.fromEntries(Object.entries(row).filter(([name]) => attributes.includes(name))) : row;
+  if (!attributes) return row;
+  const projected = {};
+  for (const name in row) if (attributes.includes(name)) projected[name] = row[name];
+  return projected;
 }
 
 /**
@@ -28,19 +32,19 @@ export class MemoryStore extends MemoryTables {
     this.#keys.set(name, key);
   }
 
-  /** A row as it stands, for those who only watch. */
-  current(table, key) {
-    return super.get({ table, keys: [key] }).items[0];
-  }
-
   /** A row's key as one string. */
   addressOf(table, row) {
-    const text = ({ S, N, B }) => S ?? N ?? Buffer.from(B).toString("latin1");
-    return JSON.stringify(this.#keyNames(table).map((name) => text(row[name])));
+    let address = "";
+    for (const { name } of this.#keyOf(table)) {
+      const { S, N, B } = row[name];
+      const text = S ?? N ?? fromBinary(B);
+      address += `${text.length}:${text}`;
+    }
+    return address;
   }
 
   async describe(table) {
-    this.#keyNames(table);
+    this.#keyOf(table);
     return { ...(await this.store.describe(table)), streamArn: `arn:aws:dynamodb:local:0:table/${table}/stream/1` };
   }
 
@@ -82,19 +86,19 @@ export class MemoryStore extends MemoryTables {
     return this.transact(table, [{ kind: "delete", key, guard }]);
   }
 
-  #keyNames(table) {
+  #keyOf(table) {
     if (!this.#keys.has(table)) throw new SakuinError("store.no-table", `Table ${table}: there is no such table`);
-    return this.#keys.get(table).map(({ name }) => name);
+    return this.#keys.get(table);
   }
 
   #checkKeys(table, keys, most) {
     if (keys.length < 1 || keys.length > most) refuse(`A request takes from 1 to ${most} keys.`);
-    const addresses = new Set(keys.map((key) => this.addressOf(table, key)));
-    if (addresses.size < keys.length) refuse("A request names a key twice.");
+    const addresses = keys.map((key) => this.addressOf(table, key));
+    if (keys.length > 1 && new Set(addresses).size < keys.length) refuse("A request names a key twice.");
   }
 
   #checkedPage({ table, limit, attributes }, { items, next }) {
-    const keyNames = this.#keyNames(table);
+    const keyNames = this.#keyOf(table).map(({ name }) => name);
     if (limit < 1) refuse("A limit must be at least 1.");
     return { items: items.map((row) => project(row, attributes)), next: next && project(next, keyNames) };
   }

@@ -74,7 +74,7 @@ export class Merges {
     const records = [];
     for (const [address, key] of this.#recordKeys) {
       const generation = generations.find(({ id, state }) => id === generationOf(key) && state !== "retired");
-      const row = generation && memory.current(generation.definition.indexTable, key);
+      const row = generation && memory.peek(generation.definition.indexTable, key);
       if (row) records.push(row);
       else this.#recordKeys.delete(address);
     }
@@ -84,7 +84,7 @@ export class Merges {
   /** Of a transaction that has landed. */
   noteTransaction(writes) {
     const { seen, plan } = this.#world;
-    const rows = writes.flatMap(({ row }) => row ?? []);
+    const rows = writes.map(({ row }) => row).filter(Boolean);
     const records = rows.filter(isMergeRecord);
     for (const row of records) this.#recordKeys.set(addressOf(row), row);
     if (records.length > 0) this.onRecord();
@@ -112,7 +112,7 @@ export class Merges {
     // Without this, a lost segment would show only once the jobs had failed on it many times.
     const generation = generations.find(({ id }) => id === generationOf(manifest));
     const { indexTable } = generation.definition;
-    const lost = segments.find(({ id }) => !memory.current(indexTable, pageKey({ id: generationOf(manifest) }, id, 0)));
+    const lost = segments.find(({ id }) => !memory.peek(indexTable, pageKey({ id: generationOf(manifest) }, id, 0)));
     if (lost && plan.damage.length === 0) throw new Violation("missing page", `a swap lists ${lost.id}`);
 
     const weights = replaced.map(({ sk }) => this.#weights.get(Buffer.from(sk.B).toString().slice(1)));
@@ -151,7 +151,7 @@ export class Merges {
     if (!hasCode(error, "store.condition")) return;
     if (step === "deleting pending rows") seen.add("merge: a pending row has changed");
     if (step !== "the swap") return;
-    const stands = memory.current(request, writes[0].row)?.r.S === writes[0].guard?.revision?.S;
+    const stands = memory.peek(request, writes[0].row)?.r.S === writes[0].guard?.revision?.S;
     seen.add(stands ? "merge: a swap finds its draft taken" : "merge: a swap loses a race");
   }
 }

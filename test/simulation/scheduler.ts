@@ -24,8 +24,10 @@ export class Scheduler {
   }
 
   at(time, action) {
-    const place = this.#events.findLastIndex((event) => event.time > time) + 1;
-    this.#events.splice(place, 0, { time, action });
+    const events = this.#events;
+    let place = events.length;
+    for (; place > 0 && events[place - 1].time <= time; place--) events[place] = events[place - 1];
+    events[place] = { time, action };
   }
 
   after(delay, action) {

@@ -57,6 +57,8 @@ export class World {
   fanOuts = new FanOuts(this);
   /** When a generation that answered the searches last gave way. */
   switchedAt = Number.NEGATIVE_INFINITY;
+  /** Of all indexes, as the catalog stands. */
+  generations = [];
   onCatalogChange = () => {};
   #stacks = new Map();
   #states = new Map();
@@ -72,6 +74,8 @@ export class World {
     this.#database = database;
     this.store = database ? mirrored(database.store, this.memory) : this.memory;
     this.tables = plan.tables;
+    this.specs = [plan.spec, ...plan.actions.flatMap(({ spec }) => spec ?? [])];
+    this.indexTables = [...new Set(this.specs.map(({ table }) => tableName(this.stack(), table)))];
     this.trace = lines && ((who, what) => lines.push(`${`${this.scheduler.now - START}`.padStart(9)} ${who} ${what}`));
 
     const random = Random.named(plan.seed, "undisturbed");
@@ -105,21 +109,8 @@ export class World {
     return tableName(this.stack(), table);
   }
 
-  /** Of all indexes, as the catalog stands. */
-  get generations() {
-    return [...this.#generations.values()].flat();
-  }
-
   get hasGap() {
     return this.generations.some(({ gap, state }) => gap && state !== "retired");
-  }
-
-  get specs() {
-    return [this.plan.spec, ...this.plan.actions.flatMap(({ spec }) => spec ?? [])];
-  }
-
-  get indexTables() {
-    return [...new Set(this.specs.map(({ table }) => tableName(this.stack(), table)))];
   }
 
   async createTables() {
@@ -192,6 +183,7 @@ export class World {
     }
     this.#states.set(index, states);
     this.#generations.set(index, generations);
+    this.generations = [...this.#generations.values()].flat();
     this.onCatalogChange();
     this.fanOuts.check();
   }
