@@ -50,10 +50,10 @@ export class Corpus {
     this.account = account;
     const test = visibility && testOf(visibility.clauses, account);
     const readers = test && Planned.all(this.columns(visibility.field).map((column) => column.having(test)));
-    this.numbering = Planned.all([live, readers]).map(([sets, fills]) => {
+    this.numbering = Planned.all([live, readers]).map(([liveFlags, fills]) => {
       // The same segments have the same live documents.
       const ids = segments.map(({ file }) => file.id);
-      const all = loader.keep(`${ids[0]} numbering`, ids.join(), () => new Numbering(sets));
+      const all = loader.keep(`${ids[0]} numbering`, ids.join(), () => new Numbering(liveFlags()));
       if (!fills) return all;
       const visible = new Uint8Array(all.size);
       for (const [segment, fill] of fills.entries()) account.overhead(fill(visible, all.parts[segment] as Numbered));

@@ -1,7 +1,7 @@
 import type { Numbered } from "../../segment/column/codes.ts";
 import { sum } from "../../store/units.ts";
 import { bisect } from "../../values/bisect.ts";
-import type { DocList, DocSet } from "./doc-sets.ts";
+import { type DocList, DocSet } from "./doc-set.ts";
 
 /**
  * Numbers the documents that a request may see, from 0 and segment after segment. A deleted or hidden document gets no
@@ -11,7 +11,6 @@ export class Numbering {
   readonly size: number;
   /** By segment: the number after its last. */
   readonly ends: readonly number[];
-  /** Every document. Requests share it, so it must not be changed. */
   readonly all: DocSet;
   /** By number. */
   readonly locals: Uint32Array;
@@ -20,7 +19,7 @@ export class Numbering {
   readonly #segments: Uint16Array;
 
   /** Takes, for each segment, a 1 for each document that is to be numbered. */
-  constructor(included: readonly DocSet[]) {
+  constructor(included: readonly Uint8Array[]) {
     const capacity = sum(included.map(({ length }) => length));
     const [locals, segments] = [new Uint32Array(capacity), new Uint16Array(capacity)];
     const ends: number[] = [];
@@ -38,15 +37,15 @@ export class Numbering {
       return { docs: locals.subarray(start, next), start, successors };
     });
     this.size = ends.at(-1) ?? 0;
-    this.all = new Uint8Array(this.size).fill(1);
+    this.all = DocSet.all(this.size);
     this.ends = ends;
     this.locals = locals;
     this.#segments = segments;
   }
 
-  /** The memory that it takes. */
+  /** The memory that it takes: `locals`, the parts' `successors` and the list of `all` are of about one size. */
   get bytes(): number {
-    return 2 * this.locals.byteLength + this.#segments.byteLength + this.size;
+    return 3 * this.locals.byteLength + this.#segments.byteLength;
   }
 
   segmentOf(doc: number): number {
@@ -59,12 +58,12 @@ export class Numbering {
     return successor ? successor - 1 : undefined;
   }
 
-  /** A numbering of just these of its documents. */
-  only(set: DocSet): Numbering {
+  /** A numbering of just those of its documents that have a 1. */
+  only(kept: Uint8Array): Numbering {
     return new Numbering(
       this.parts.map(({ docs, start, successors }) => {
         const flags = new Uint8Array(successors.length);
-        for (let i = 0; i < docs.length; i++) flags[docs[i] as number] = set[start + i] as number;
+        for (let i = 0; i < docs.length; i++) flags[docs[i] as number] = kept[start + i] as number;
         return flags;
       }),
     );

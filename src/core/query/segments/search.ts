@@ -11,7 +11,7 @@ import type { Query } from "../query.ts";
 import type { Hit, Matches, Page, Progress, Search } from "../search.ts";
 import { markContains, markPositions, type Needles, needlesOf } from "../text/highlight.ts";
 import { Corpus } from "./corpus.ts";
-import { type DocList, type DocSet, difference, intersection, listOf, sizeOf } from "./doc-sets.ts";
+import { type DocList, DocSet } from "./doc-set.ts";
 import { ENOUGH_HITS } from "./interpret/interpret.ts";
 import { documentsMeeting, documentsSatisfying } from "./match/conditions.ts";
 import type { Numbering } from "./numbering.ts";
@@ -89,9 +89,9 @@ export class SegmentSearch implements Search {
     this.#loaded = loaded;
     this.#words = words;
     const documents = words?.hits.documents ?? loaded.numbering.all;
-    this.#wanted = loaded.pins ? documents.slice() : documents;
-    for (const doc of loaded.pins?.keys() ?? []) this.#wanted[doc] = 1;
-    this.#hits = listOf(this.#meeting(this.#wanted));
+    const pinned = loaded.pins ? [new DocSet(documents.capacity, [Uint32Array.from(loaded.pins.keys())])] : [];
+    this.#wanted = documents.union(pinned);
+    this.#hits = this.#meeting(this.#wanted).list;
     this.#needles = needlesOf(query);
   }
 
@@ -121,7 +121,7 @@ export class SegmentSearch implements Search {
   async matches(filters: readonly Filter[]): Promise<Matches> {
     const { loader, account } = this.#corpus;
     const { numbering, grouping } = this.#loaded;
-    const docs = filters === this.#query.filters ? this.#hits : listOf(this.#meeting(this.#wanted, filters));
+    const docs = filters === this.#query.filters ? this.#hits : this.#meeting(this.#wanted, filters).list;
     let locals: Uint32Array[] | undefined;
     const parts = (field: Field): ColumnPart[] => {
       locals ??= numbering.localsOf(docs);
@@ -137,7 +137,7 @@ export class SegmentSearch implements Search {
     if (interpretation.dropped.length === 0 && grouping.countIn(this.#hits) >= ENOUGH_HITS) return [];
     const near = await match.nearMisses(interpretation);
     if (!near) return [];
-    const others = listOf(this.#meeting(difference(near.documents, [this.#wanted])));
+    const others = this.#meeting(near.documents.difference([this.#wanted])).list;
     const { relevance } = near;
     const [rules, ties] = [rulesNamed(RELATED_RULES, fieldOrder, relevance), tiesByText(this.#corpus, numbering)];
     const top = new TopHits(this.#corpus, numbering, { rules, ties, grouping, relevance });
@@ -160,14 +160,14 @@ export class SegmentSearch implements Search {
 
   get #hasOnlyPins(): boolean {
     const documents = this.#words?.hits.documents;
-    return this.#loaded.pins !== undefined && (!documents || sizeOf(this.#meeting(documents)) === 0);
+    return this.#loaded.pins !== undefined && (!documents || this.#meeting(documents).size === 0);
   }
 
   #meeting(documents: DocSet, filters = this.#query.filters): DocSet {
     const { byFilter, byPredicate } = this.#loaded;
     const met = [...filters.map((filter) => byFilter.get(filter)), byPredicate].filter((set) => set !== undefined);
-    this.#corpus.account.work((met.length + 4) * documents.length);
-    return intersection(documents, met);
+    this.#corpus.account.work((met.length + 4) * documents.capacity);
+    return documents.intersection(met);
   }
 
   #rules(): Rule[] {

@@ -17,7 +17,6 @@ import { REVISION } from "../../store/store.ts";
 import { readUnits, sum } from "../../store/units.ts";
 import { type Item, itemBytes } from "../../values/attribute.ts";
 import { type Account, READ_RETRIES } from "../account.ts";
-import type { DocSet } from "./doc-sets.ts";
 
 /** A request builds a segment of the pending rows, which for more than this would take too long. */
 const MAX_PENDING_BYTES = 8 * 1024 * 1024;
@@ -30,8 +29,8 @@ export interface Snapshot {
   readonly segments: readonly Segment[];
   readonly loader: Loader;
   readonly account: Account;
-  /** By segment: each item's one current document. */
-  readonly live: Planned<DocSet[]>;
+  /** Gives, by segment, a 1 for each item's one current document. */
+  readonly live: Planned<() => Uint8Array[]>;
 }
 
 export interface SnapshotOptions {
@@ -88,7 +87,7 @@ async function readSnapshot(
     segments: parts.flatMap(({ segments }) => segments),
     loader,
     account,
-    live: Planned.all(parts.map(liveIn)).map((sets) => sets.flat()),
+    live: Planned.all(parts.map(liveIn)).map((byShard) => () => byShard.flatMap((live) => live())),
   };
 }
 
@@ -115,13 +114,14 @@ function openShard(
   ]).map(([stored, likely, pending]) => ({ segments: [...stored, pending], likely }));
 }
 
-function liveIn({ segments, likely }: OpenShard): Planned<DocSet[]> {
+function liveIn({ segments, likely }: OpenShard): Snapshot["live"] {
   const overridden = segments.map((segment, i) => Planned.all((likely[i] ?? []).map((id) => segment.find(id))));
-  return Planned.all(overridden).map((bySegment) =>
-    liveDocuments(segments).map((flags, i) => {
-      for (const doc of bySegment[i] ?? []) if (doc !== undefined) flags[doc] = 0;
-      return flags;
-    }),
+  return Planned.all(overridden).map(
+    (bySegment) => () =>
+      liveDocuments(segments).map((flags, i) => {
+        for (const doc of bySegment[i] ?? []) if (doc !== undefined) flags[doc] = 0;
+        return flags;
+      }),
   );
 }
 

@@ -6,7 +6,7 @@ import type { Interpretation, Statistics } from "../cursor.ts";
 import { isDetail, type Word } from "../text/query-words.ts";
 import { isUnconverted } from "../text/split.ts";
 import type { Corpus } from "./corpus.ts";
-import { type DocSet, difference } from "./doc-sets.ts";
+import { DocSet } from "./doc-set.ts";
 import { Interpreter } from "./interpret/interpret.ts";
 import { WordFinder } from "./match/word-finder.ts";
 import { Relevance } from "./rank/relevance.ts";
@@ -49,7 +49,7 @@ export class TextMatch {
     const documents = await this.#finder.having(words);
     const typed = this.#finder.text.words;
     const asksNothing = typed.words.length + typed.phrases.length + typed.excluded.length === 0;
-    return { ...matches, documents: asksNothing ? new Uint8Array(documents.length) : documents };
+    return { ...matches, documents: asksNothing ? new DocSet(documents.capacity) : documents };
   }
 
   /** The items that have any of the words, dropped ones included. Undefined if they could only be the hits. */
@@ -68,8 +68,8 @@ export class TextMatch {
       words.sort((a, b) => typed.indexOf(a.name) - typed.indexOf(b.name));
 
     const [foundWords, candidates] = [await finder.find(words), await finder.having([])];
-    const qualities = foundWords.map(({ found }) => found.best);
-    const documents = phrases.length > 0 ? candidates : difference(candidates, [difference(candidates, qualities)]);
+    const withAny = new DocSet(candidates.capacity).union(foundWords.map(({ found }) => found.documents));
+    const documents = phrases.length > 0 ? candidates : candidates.intersection([withAny]);
     return { ...(await this.#matches(words, [])), documents };
   }
 

@@ -7,7 +7,7 @@ import type { Word } from "../../text/query-words.ts";
 import { loanwordsIn, soundAlikesIn, withoutHonorificIn } from "../../text/sounds.ts";
 import { spellingOf } from "../../text/spelling.ts";
 import { editsAllowed, hasWord, likelihoodOf, type Neighbour, neighboursIn, wordsStarting } from "../../text/typos.ts";
-import type { DocSet } from "../doc-sets.ts";
+import type { DocSet } from "../doc-set.ts";
 import type { WordFinder } from "../match/word-finder.ts";
 import { mayCorrectTo } from "./listed.ts";
 

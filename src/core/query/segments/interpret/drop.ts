@@ -1,5 +1,6 @@
 import { sum } from "../../../store/units.ts";
 import { isDetail, type Word } from "../../text/query-words.ts";
+import { DocSet } from "../doc-set.ts";
 import type { FoundWord, WordFinder } from "../match/word-finder.ts";
 import { planLengths, Score, weightOf } from "../rank/score.ts";
 
@@ -65,20 +66,15 @@ async function subsetsOf(
   const { loader, account } = finder.corpus;
   const score = new Score(words, weights, await loader.load(planLengths(finder)), account);
   const candidates = await finder.having([]);
-  account.work(6 * candidates.length);
-  // A set is a number, with a bit for each word.
-  const sets = new Uint32Array(candidates.length);
-  for (const [bit, { found }] of words.entries()) {
-    found.forEach((doc) => {
-      (sets[doc] as number) |= 1 << bit;
-    });
-  }
+  account.work(6 * candidates.capacity);
+  const holders = words.map(({ found }) => found.documents);
+  const withAny = new DocSet(candidates.capacity).union(holders);
+  const mayKeepNone = finder.text.words.phrases.length > 0;
 
   const best = new Map<number, Omit<Subset, "words">>();
-  const mayKeepNone = finder.text.words.phrases.length > 0;
-  for (let doc = 0; doc < sets.length; doc++) {
-    const set = sets[doc] as number;
-    if (!candidates[doc] || (set === 0 && !mayKeepNone)) continue;
+  for (const doc of (mayKeepNone ? candidates : candidates.intersection([withAny])).list) {
+    // A set is a number, with a bit for each word.
+    const set = holders.reduce((bits, holder, bit) => (holder.has(doc) ? bits + 2 ** bit : bits), 0);
     const [own, known] = [score.of(doc), best.get(set)];
     // No tie may go by the documents' order, which a merge changes.
     if (!known || own > known.score || (own === known.score && known.isInProse))

@@ -11,7 +11,7 @@ import {
   withoutSmallParts,
   withSmallPartsJoined,
 } from "../../text/split.ts";
-import { type DocSet, sizeOf } from "../doc-sets.ts";
+import type { DocSet } from "../doc-set.ts";
 import { GRADE } from "../match/occurrences.ts";
 import type { WordFinder } from "../match/word-finder.ts";
 import { Corrector } from "./correct.ts";
@@ -112,12 +112,12 @@ export class Interpreter {
   }
 
   async #hasHits(choices: readonly WordChoice[]): Promise<boolean> {
-    return sizeOf(await this.#having(choices)) > 0;
+    return (await this.#having(choices)).size > 0;
   }
 
   /** Hits by a reading or a synonym must not stop a split, or they would take away those that it finds. */
   async #directHits(choices: readonly WordChoice[]): Promise<number> {
-    return sizeOf(await this.#having(choices, true));
+    return (await this.#having(choices, true)).size;
   }
 
   async #split(typed: readonly WordChoice[]): Promise<readonly WordChoice[]> {
@@ -157,7 +157,7 @@ export class Interpreter {
     const wasTyped = rarest && this.#finder.text.words.words.includes(rarest);
     if (!wasTyped || count === 0 || rarest.isSynonym || !/^[a-z]+$/.test(rarest.name)) return undefined;
     const withOthers = await this.#having(choices.filter(({ name }) => name !== rarest.name));
-    if (!withOthers.includes(1)) return undefined;
+    if (withOthers.size === 0) return undefined;
     const best = await this.#corrector.correctionOf(rarest.name, false, withOthers);
     const isLikelier = best?.fits && best.odds >= ODDS_AGAINST_AN_ITEM * count ** 2;
     return isLikelier ? [rarest.name, best.text] : undefined;

@@ -4,7 +4,7 @@ import { Planned } from "../../../segment/planned.ts";
 import type { Test } from "../../../values/value-type.ts";
 import { type Filter, isExists, rejectsMissing } from "../../compile/filter.ts";
 import type { Corpus } from "../corpus.ts";
-import { type DocSet, intersection } from "../doc-sets.ts";
+import { DocSet } from "../doc-set.ts";
 import { failing, TEST_WORK, testOf } from "./value-tests.ts";
 
 /** What looking at one value in a list or range takes, in the account's measure. */
@@ -24,7 +24,8 @@ export function valuesMeeting(corpus: Corpus, filter: Filter, negated: boolean):
   const having = (test: Test): Planned<DocSet> => {
     account.overhead(2 * TEST_WORK * test.intervals.length * corpus.segments.length);
     // How many terms must be looked at depends on how the items fall into segments, so each item counts as one.
-    return byDocument((column) => column.having(test), account.hidesItems && !test.exact ? TEST_WORK : 0);
+    const work = account.hidesItems && !test.exact ? TEST_WORK : 0;
+    return byDocument((column) => column.having(test), work).map(DocSet.ofFlags);
   };
 
   const exclusions = clauses.filter(({ operator }) => operator === "ne");
@@ -37,15 +38,13 @@ export function valuesMeeting(corpus: Corpus, filter: Filter, negated: boolean):
     exclusions.length > 0 ? having(failing(testOf(exclusions, account))) : undefined,
     isPlain ? undefined : byDocument((column) => column.states()),
   ]).map(([[first, ...rest], excluded, states]) => {
-    const met = first && intersection(first, rest);
+    const met = first?.intersection(rest);
     if (!states) return met as DocSet;
     const verdicts = verdictsOf(filter, negated);
-    const flags = new Uint8Array(states.length);
-    for (let doc = 0; doc < flags.length; doc++) {
-      const facts = ((states[doc] as number) << 2) | (met ? (met[doc] as number) << 1 : 2) | (excluded?.[doc] ?? 0);
-      flags[doc] = verdicts[facts] as number;
-    }
-    return flags;
+    return DocSet.where(states.length, (doc) => {
+      const kind = ((states[doc] as number) << 2) | (met?.has(doc) === false ? 0 : 2) | (excluded?.has(doc) ? 1 : 0);
+      return verdicts[kind] === 1;
+    });
   });
 }
 

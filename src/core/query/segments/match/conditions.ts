@@ -4,7 +4,7 @@ import { type Clause, type Filter, isExists, rejectsMissing } from "../../compil
 import type { Predicate } from "../../compile/predicate.ts";
 import { spellingsOfCondition } from "../../text/spelling.ts";
 import type { Corpus } from "../corpus.ts";
-import { type DocSet, intersection, setWhere } from "../doc-sets.ts";
+import { DocSet } from "../doc-set.ts";
 import { valuesMeeting } from "./column-filter.ts";
 import { findSpelling } from "./find-spelling.ts";
 import { Occurrences } from "./occurrences.ts";
@@ -29,16 +29,16 @@ function textsMeeting(corpus: Corpus, { field, clauses, acceptsMissing }: Filter
   return Planned.all([corpus.numbering, needed, textInfo]).map(([numbering, finders, infoOf]) => {
     const { size } = numbering;
     corpus.account.work(2 * size);
-    let flags: DocSet = new Uint8Array(size).fill(Number(!wantsNone));
-    for (const alternatives of finders) {
+    const withWords = finders.map((alternatives) => {
       const found = new Occurrences(numbering, corpus.account);
       for (const find of alternatives) found.add(find(0));
-      flags = intersection(flags, [found.best]);
-    }
-    for (let doc = 0; infoOf && doc < size; doc++) {
-      if (textLength(infoOf(doc)) === 0) flags[doc] = Number(acceptsMissing && infoOf(doc) === 0);
-    }
-    return flags;
+      return found.documents;
+    });
+    const met = wantsNone ? new DocSet(size) : numbering.all.intersection(withWords);
+    if (!infoOf) return met;
+    return DocSet.where(size, (doc) =>
+      textLength(infoOf(doc)) === 0 ? acceptsMissing && infoOf(doc) === 0 : met.has(doc),
+    );
   });
 }
 
@@ -47,11 +47,11 @@ function textsFailing(corpus: Corpus, filter: Filter): Planned<DocSet> {
   const wantsNone = filter.clauses.some((clause) => isExists(clause, false));
   const failsIfMissing = rejectsMissing(filter);
   return Planned.all([textsMeeting(corpus, filter), corpus.textInfo(filter.field)]).map(([met, infoOf]) => {
-    corpus.account.work(2 * met.length);
-    return setWhere(met.length, (doc) => {
+    corpus.account.work(2 * met.capacity);
+    return DocSet.where(met.capacity, (doc) => {
       const info = infoOf(doc);
       if (textLength(info) === 0) return info === 0 && failsIfMissing;
-      return met[doc] === 0 && (wantsNone || !hasUnusableText(info));
+      return !met.has(doc) && (wantsNone || !hasUnusableText(info));
     });
   });
 }
@@ -59,15 +59,9 @@ function textsFailing(corpus: Corpus, filter: Filter): Planned<DocSet> {
 export function documentsSatisfying(corpus: Corpus, predicate: Predicate): Planned<DocSet> {
   if (predicate.kind === "leaf") return documentsMeeting(corpus, predicate.filter, predicate.negated);
   const members = Planned.all(predicate.members.map((member) => documentsSatisfying(corpus, member)));
-  return Planned.all([corpus.numbering, members]).map(([{ size }, sets]) => {
+  return Planned.all([corpus.numbering, members]).map(([{ size, all }, sets]) => {
     corpus.account.work(sets.length * size);
-    const isAnd = predicate.kind === "and";
-    const flags = new Uint8Array(size).fill(Number(isAnd));
-    for (const met of sets) {
-      if (isAnd) for (let doc = 0; doc < size; doc++) (flags[doc] as number) &= met[doc] as number;
-      else for (let doc = 0; doc < size; doc++) (flags[doc] as number) |= met[doc] as number;
-    }
-    return flags;
+    return predicate.kind === "and" ? all.intersection(sets) : new DocSet(size).union(sets);
   });
 }
 

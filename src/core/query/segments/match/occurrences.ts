@@ -1,9 +1,8 @@
 import type { Span } from "../../../analysis/passages.ts";
 import type { Numbered } from "../../../segment/column/codes.ts";
 import type { Account } from "../../account.ts";
-import type { DocList, DocSet } from "../doc-sets.ts";
+import { DocSet } from "../doc-set.ts";
 import type { Numbering } from "../numbering.ts";
-import { Focus, type Index, slotOf } from "./focus.ts";
 import type { Run } from "./runs.ts";
 
 /** What is known of one occurrence, as bits. */
@@ -34,8 +33,6 @@ const GRADES = 3;
 const POSITIONS_PER_FIELD = 2 ** 24;
 
 const STRIDE = 4;
-/** Sorting this share of the documents takes about as long as a few passes over them all. */
-const FEW_SHARE = 50;
 
 export function fieldOfQuality(quality: number): number {
   return (quality - 1) % FIELDS;
@@ -62,7 +59,7 @@ interface Frequency {
 }
 
 interface Summary {
-  readonly best: Uint8Array;
+  readonly documents: DocSet;
   readonly frequency: Frequency;
 }
 
@@ -77,20 +74,24 @@ export class Occurrences {
   count = 0;
   /** Each flag that any occurrence has. */
   anyFlags = 0;
-  /** The documents that are about to be asked for. It changes no answer. */
-  focus: Focus | undefined;
+  /** Gives the documents that are about to be asked for. It changes no answer. */
+  focus: (() => DocSet) | undefined;
+  readonly #all: DocSet;
   readonly #parts: readonly Numbered[];
   readonly #account: Account;
   readonly #runs: Run[] = [];
   #summed?: Summary;
-  #listed?: Index;
-  /** By slot: the number of the document's first occurrence. */
+  /** By a document's index in `documents`. */
+  #qualities?: Uint8Array;
+  #listed?: DocSet;
+  /** By a document's index in `#listed`: the number of its first occurrence. */
   #firsts = new Int32Array(0);
   /** By occurrence: its start, its end, its flags, and the number of the next one in its document. */
   #numbers = new Int32Array(0);
 
-  constructor({ size, parts }: Numbering, account: Account) {
+  constructor({ size, all, parts }: Numbering, account: Account) {
     this.size = size;
+    this.#all = all;
     this.#parts = parts;
     this.#account = account;
   }
@@ -107,9 +108,10 @@ export class Occurrences {
   /** The number of a document's first occurrence, or 0 if it has none. It holds until another document is asked for. */
   first(doc: number): number {
     if (this.count === 0) return 0;
-    const slot = this.#listed ? slotOf(this.#listed, doc) : -1;
-    if (slot >= 0) return this.#firsts[slot] as number;
-    this.#list((this.focus && slotOf(this.focus.index, doc) >= 0 ? this.focus : new Focus(this.size)).index);
+    const index = this.#listed?.indexOf(doc) ?? -1;
+    if (index >= 0) return this.#firsts[index] as number;
+    const focus = this.focus?.();
+    this.#list(focus?.has(doc) ? focus : this.#all);
     return this.first(doc);
   }
 
@@ -162,9 +164,21 @@ export class Occurrences {
     }
   }
 
-  /** By document: the quality of its best occurrence, or 0 if it has none. */
-  get best(): Uint8Array {
-    return this.#summary.best;
+  /** The quality of a document's best occurrence, or 0 if it has none. */
+  quality(doc: number): number {
+    const index = this.documents.indexOf(doc);
+    if (index < 0) return 0;
+    this.#qualities ??= this.#bestQualities();
+    return this.#qualities[index] as number;
+  }
+
+  get documents(): DocSet {
+    return this.#summary.documents;
+  }
+
+  /** Those that have it otherwise than by a reading, a word form or a synonym. */
+  get directDocuments(): DocSet {
+    return this.#addDocuments(new DocSet(this.size), FLAGS.indirect, 0);
   }
 
   /** How many documents have an occurrence that starts a word, and how many have any. */
@@ -172,33 +186,11 @@ export class Occurrences {
     return this.#summary.frequency;
   }
 
-  /** The documents that have an occurrence, if they are few enough to be worth sorting. */
-  get fewDocuments(): DocList | undefined {
-    if (this.count > this.size / FEW_SHARE) return undefined;
-    const docs = new Uint32Array(this.count);
-    let length = 0;
-    this.forEach((doc) => {
-      docs[length++] = doc;
-    });
-    const sorted = docs.subarray(0, length).sort();
-    length = 0;
-    for (let i = 0; i < sorted.length; i++)
-      if (i === 0 || sorted[i] !== docs[length - 1]) docs[length++] = sorted[i] as number;
-    return docs.subarray(0, length);
-  }
-
   /** How many documents have an occurrence; with `among`, how many of those. */
   documentCount(among?: DocSet): number {
     if (this.count === 0) return 0;
     this.#account.work(this.size >>> 3);
-    const counted = new Int32Array(Math.ceil(this.size / 32));
-    let documents = 0;
-    this.forEach((doc) => {
-      if (among?.[doc] === 0) return;
-      documents += (~(counted[doc >>> 5] as number) >>> (doc & 31)) & 1;
-      (counted[doc >>> 5] as number) |= 1 << (doc & 31);
-    });
-    return documents;
+    return this.#addDocuments(new DocSet(this.size), 0, 0).intersection(among ? [among] : []).size;
   }
 
   /** The best `GRADE` of any occurrence; undefined if there is none. */
@@ -210,55 +202,71 @@ export class Occurrences {
   get #summary(): Summary {
     if (this.#summed) return this.#summed;
     this.#account.work(2 * this.size);
-    const best = new Uint8Array(this.size);
-    const added = (startsWord: number): number => {
-      let documents = 0;
-      for (const run of this.#runs)
-        if ((run.flags & FLAGS.startsWord) === startsWord)
-          documents += keepBest(best, run, this.#parts[run.segment] as Numbered);
-      return documents;
-    };
-    const starting = added(FLAGS.startsWord);
-    this.#summed = { best, frequency: { starting, all: starting + added(0) } };
+    const documents = new DocSet(this.size);
+    const starting = this.#addDocuments(documents, FLAGS.startsWord, FLAGS.startsWord).size;
+    const all = this.#addDocuments(documents, FLAGS.startsWord, 0).size;
+    this.#summed = { documents, frequency: { starting, all } };
     return this.#summed;
   }
 
-  #list(index: Index): void {
+  /** Adds the documents of the occurrences whose flags under this mask are as wanted. */
+  #addDocuments(set: DocSet, mask: number, wanted: number): DocSet {
+    for (const { numbers, start, count, segment, flags } of this.#runs) {
+      if ((flags & mask) !== wanted) continue;
+      const { successors } = this.#parts[segment] as Numbered;
+      for (let at = start; at < start + count; at++) {
+        const successor = successors[numbers[at] as number] as number;
+        if (successor !== 0) set.add(successor - 1);
+      }
+    }
+    return set;
+  }
+
+  #bestQualities(): Uint8Array {
+    const { documents, frequency } = this.#summary;
+    // Most occurrences of a short word are of its worst quality, and need no pass.
+    const worst = this.#runs.reduce((highest, { flags }) => Math.max(highest, qualityOf(flags)), 0);
+    const best = new Uint8Array(frequency.all).fill(worst);
+    for (const { numbers, start, count, segment, flags } of this.#runs) {
+      const quality = qualityOf(flags);
+      if (quality === worst) continue;
+      const { successors } = this.#parts[segment] as Numbered;
+      for (let at = start; at < start + count; at++) {
+        const successor = successors[numbers[at] as number] as number;
+        if (successor === 0) continue;
+        const index = documents.indexOf(successor - 1);
+        if (quality < (best[index] as number)) best[index] = quality;
+      }
+    }
+    return best;
+  }
+
+  #list(docs: DocSet): void {
     if (!this.#listed) this.#account.work(4 * this.size);
-    const firsts = new Int32Array(index.count);
-    let listed = new Int32Array(STRIDE * (1 + Math.min(this.count, index.count)));
+    const firsts = new Int32Array(docs.size);
+    let listed = new Int32Array(STRIDE * (1 + Math.min(this.count, firsts.length)));
     let end = STRIDE;
     for (const { numbers, start, count, segment, length, flags } of this.#runs) {
       const { successors } = this.#parts[segment] as Numbered;
       for (let at = start; at < start + count; at++) {
         const doc = (successors[numbers[at] as number] as number) - 1;
-        const slot = doc < 0 ? -1 : slotOf(index, doc);
-        if (slot < 0) continue;
+        const index = doc < 0 ? -1 : docs.indexOf(doc);
+        if (index < 0) continue;
         if (end === listed.length) listed = doubled(listed);
         listed[end] = numbers[at + count] as number;
         listed[end + 1] = (numbers[at + count] as number) + length;
         listed[end + 2] = flags;
-        listed[end + 3] = firsts[slot] as number;
-        firsts[slot] = end / STRIDE;
+        listed[end + 3] = firsts[index] as number;
+        firsts[index] = end / STRIDE;
         end += STRIDE;
       }
     }
-    [this.#listed, this.#firsts, this.#numbers] = [index, firsts, listed];
+    [this.#listed, this.#firsts, this.#numbers] = [docs, firsts, listed];
   }
 }
 
-/** Gives how many documents had no occurrence before. */
-function keepBest(best: Uint8Array, { numbers, start, count, flags }: Run, { successors }: Numbered): number {
-  const quality = 1 + (flags >> FIELD_SHIFT) + FIELDS * (gradeOfFlags(flags) + (flags & FLAGS.indirect ? GRADES : 0));
-  let added = 0;
-  for (let at = start; at < start + count; at++) {
-    const doc = (successors[numbers[at] as number] as number) - 1;
-    if (doc < 0) continue;
-    const known = best[doc] as number;
-    if (known === 0) added++;
-    if (known === 0 || quality < known) best[doc] = quality;
-  }
-  return added;
+function qualityOf(flags: number): number {
+  return 1 + (flags >> FIELD_SHIFT) + FIELDS * (gradeOfFlags(flags) + (flags & FLAGS.indirect ? GRADES : 0));
 }
 
 function doubled(numbers: Int32Array): Int32Array<ArrayBuffer> {

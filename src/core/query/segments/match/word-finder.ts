@@ -3,9 +3,9 @@ import { hasUnusableText } from "../../../segment/tables.ts";
 import type { TextSearch } from "../../compile/compiled.ts";
 import type { Word } from "../../text/query-words.ts";
 import type { Corpus } from "../corpus.ts";
-import { type DocSet, difference, intersection, intersectionOfFew, setWhere } from "../doc-sets.ts";
+import { DocSet } from "../doc-set.ts";
 import { findSpelling } from "./find-spelling.ts";
-import { FIELD_SHIFT, isIndirectQuality, Occurrences } from "./occurrences.ts";
+import { FIELD_SHIFT, Occurrences } from "./occurrences.ts";
 
 export interface FoundWord {
   readonly word: Word;
@@ -19,7 +19,6 @@ export class WordFinder {
   /** The documents that have every phrase and nothing excluded. A text that could not be read may have anything. */
   readonly candidates: Planned<DocSet>;
   readonly #planned = new Map<Word, Planned<FoundWord>>();
-  #latest?: { readonly words: readonly Word[]; readonly set: DocSet };
 
   /** Plans the words as they were typed, so that they are read in the same round as the conditions. */
   constructor(corpus: Corpus, text: TextSearch) {
@@ -30,9 +29,9 @@ export class WordFinder {
     const textInfos = Planned.all(excluded.length > 0 ? text.fields.map((field) => corpus.textInfo(field)) : []);
     this.candidates = Planned.all([corpus.numbering, this.plan(phrases), this.plan(excluded), textInfos]).map(
       ([{ size, all }, needed, unwanted, infos]) => {
-        const unusable = infos.map((infoOf) => setWhere(size, (doc) => hasUnusableText(infoOf(doc))));
-        const withPhrases = intersection(all, this.#best(needed));
-        return difference(withPhrases, [...this.#best(unwanted), ...unusable]);
+        const unusable = infos.map((infoOf) => DocSet.where(size, (doc) => hasUnusableText(infoOf(doc))));
+        const withPhrases = all.intersection(this.#documentsOf(needed));
+        return withPhrases.difference([...this.#documentsOf(unwanted), ...unusable]);
       },
     );
   }
@@ -52,24 +51,13 @@ export class WordFinder {
   /** The candidates that have all of these words; if `directly`, then with no reading, word form or synonym. */
   async having(words: readonly Word[], directly = false): Promise<DocSet> {
     const [candidates, found] = await this.corpus.loader.load(Planned.all([this.candidates, this.plan(words)]));
-    if (directly) return intersection(candidates, this.#best(found).map(directOf));
-    // Reading `q` and finding its hits mostly ask for the same words.
-    const latest = this.#latest;
-    if (latest?.words.length === words.length && words.every((word, i) => word === latest.words[i])) return latest.set;
-    const [rarest] = found.map((each) => each.found).sort((a, b) => a.count - b.count);
-    const few = rarest?.fewDocuments;
-    const qualities = this.#best(found);
-    const set = few
-      ? intersectionOfFew(candidates.length, few, [candidates, ...qualities])
-      : intersection(candidates, qualities);
-    this.#latest = { words, set };
-    return set;
+    return candidates.intersection(this.#documentsOf(found, directly));
   }
 
-  #best(words: readonly FoundWord[]): Uint8Array[] {
+  #documentsOf(words: readonly FoundWord[], directly = false): DocSet[] {
     return words.map(({ found }) => {
       this.corpus.account.work(found.size);
-      return found.best;
+      return directly ? found.directDocuments : found.documents;
     });
   }
 
@@ -86,8 +74,4 @@ export class WordFinder {
     this.#planned.set(word, planned);
     return planned;
   }
-}
-
-function directOf(best: Uint8Array): Uint8Array {
-  return best.map((quality) => (isIndirectQuality(quality) ? 0 : quality));
 }

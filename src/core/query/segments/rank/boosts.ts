@@ -13,7 +13,7 @@ export interface Boosting {
 /** A score has a binary digit for each boost that a document fails, so an earlier one outweighs all later ones. */
 export function boostingOf(corpus: Corpus, boosts: readonly Boost[]): Planned<Boosting> {
   return Planned.all(boosts.map(({ predicate }) => documentsSatisfying(corpus, predicate))).map((sets) => ({
-    rule: numericRule((doc) => sets.reduce((score, met) => 2 * score + 1 - (met[doc] as number), 0)),
-    metBy: (doc) => sets.map((met) => met[doc] === 1),
+    rule: numericRule((doc) => sets.reduce((score, met) => 2 * score + (met.has(doc) ? 0 : 1), 0)),
+    metBy: (doc) => sets.map((met) => met.has(doc)),
   }));
 }

@@ -4,7 +4,7 @@ import type { TermBlock, Terms } from "../../../segment/column/terms.ts";
 import { Planned } from "../../../segment/planned.ts";
 import type { Groups } from "../../search.ts";
 import type { Corpus } from "../corpus.ts";
-import { type DocList, type DocSet, sizeOf } from "../doc-sets.ts";
+import { type DocList, DocSet } from "../doc-set.ts";
 import type { GroupOf } from "./rules.ts";
 
 // Under `distinct`, the documents that share a value form a group, in whichever segments they are.
@@ -33,15 +33,15 @@ export function groupingOf(corpus: Corpus, distinct: Field | undefined): Planned
     const groups = groupsOf(columns);
     const of = numbering.joined(groups.bySegment);
     const groupsIn = (docs: DocList): DocSet => {
-      const isIn = new Uint8Array(groups.count);
-      for (let i = 0; i < docs.length; i++) isIn[of(docs[i] as number)] = 1;
+      const isIn = new DocSet(groups.count);
+      for (let i = 0; i < docs.length; i++) isIn.add(of(docs[i] as number));
       return isIn;
     };
     const without = (docs: DocList, taken: DocList): DocList => {
       const isTaken = groupsIn(taken);
-      return docs.filter((doc) => !isTaken[of(doc)]);
+      return docs.filter((doc) => !isTaken.has(of(doc)));
     };
-    return { of, groups, countIn: (docs) => sizeOf(groupsIn(docs)), without };
+    return { of, groups, countIn: (docs) => groupsIn(docs).size, without };
   });
 }
 

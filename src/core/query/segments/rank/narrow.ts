@@ -1,6 +1,6 @@
 import { sum } from "../../../store/units.ts";
 import type { Account } from "../../account.ts";
-import type { DocList } from "../doc-sets.ts";
+import type { DocList } from "../doc-set.ts";
 import { compareKeys, type GroupOf, type Key, numericRule, type Rule, type Scored, type Scoring } from "./rules.ts";
 
 // Finding the first few of many documents without sorting them: each rule keeps those that are surely among the first,

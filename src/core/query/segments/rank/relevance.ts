@@ -2,8 +2,7 @@ import { textLength } from "../../../segment/tables.ts";
 import { hasUnspaced } from "../../../values/words.ts";
 import type { Account } from "../../account.ts";
 import type { Reasons } from "../../answer.ts";
-import type { DocList } from "../doc-sets.ts";
-import { Focus } from "../match/focus.ts";
+import { type DocList, DocSet } from "../doc-set.ts";
 import {
   FIELD_SHIFT,
   FLAGS,
@@ -41,9 +40,8 @@ const SCORE_OF_A_NAME = 1e6;
  */
 export class Relevance {
   readonly #words: readonly FoundWord[];
-  readonly #best: readonly Uint8Array[];
   readonly #isUnspaced: readonly boolean[];
-  readonly #unsplit: readonly Uint8Array[];
+  readonly #unsplit: readonly DocSet[];
   readonly #verbatim: Occurrences | undefined;
   readonly #forOrWith: Occurrences | undefined;
   /** The query's last word before any "for" or "with". English puts the thing itself there; Japanese names do not. */
@@ -59,9 +57,8 @@ export class Relevance {
     this.#noun = last && /[a-z]{2}$/.test(last.word.name) ? last.found : undefined;
     this.#verbatim = verbatim[0]?.found;
     this.#words = words;
-    this.#best = words.map(({ found }) => found.best);
     this.#isUnspaced = words.map(({ word }) => hasUnspaced(word.name));
-    this.#unsplit = unsplit.map(({ found }) => found.best);
+    this.#unsplit = unsplit.map(({ found }) => found.documents);
     this.#weights = weights;
     this.#hasProse = hasProse(lengths);
     this.#score = new Score(words, weights, lengths, account);
@@ -70,7 +67,9 @@ export class Relevance {
 
   reasons(doc: number): Reasons {
     const lacking = this.#words
-      .flatMap(({ word, found }, i) => (found.best[doc] === 0 ? { ...word, weight: this.#weights[i] as number } : []))
+      .flatMap(({ word, found }, i) =>
+        found.documents.has(doc) ? [] : { ...word, weight: this.#weights[i] as number },
+      )
       .sort((a, b) => b.weight - a.weight);
     return {
       score: this.score(doc),
@@ -94,8 +93,8 @@ export class Relevance {
   /** Tells the words that no documents but these are about to be measured. */
   focusOn(lists: readonly DocList[]): void {
     const all = [...this.#words.map(({ found }) => found), this.#verbatim, this.#forOrWith];
-    const focus = new Focus(all.find(Boolean)?.size ?? 0, lists);
-    for (const found of all) if (found) found.focus = focus;
+    let focus: DocSet | undefined;
+    for (const found of all) if (found) found.focus = () => (focus ??= new DocSet(found.size, lists));
   }
 
   /** The measures that are the same for every document, so that none need be looked at. */
@@ -126,7 +125,7 @@ export class Relevance {
   }
 
   split(doc: number): number {
-    for (const best of this.#unsplit) if (best[doc] === 0) return 1;
+    for (const documents of this.#unsplit) if (!documents.has(doc)) return 1;
     return 0;
   }
 
@@ -211,7 +210,10 @@ export class Relevance {
 
   length(doc: number): number {
     let field = this.#textInfos.length;
-    for (const best of this.#best) if (best[doc] !== 0) field = Math.min(field, fieldOfQuality(best[doc] as number));
+    for (const { found } of this.#words) {
+      const quality = found.quality(doc);
+      if (quality !== 0) field = Math.min(field, fieldOfQuality(quality));
+    }
     return textLength(this.#textInfos[field]?.(doc) ?? 0);
   }
 
@@ -221,7 +223,10 @@ export class Relevance {
 
   #sum(doc: number, measure: (quality: number) => number): number {
     let sum = 0;
-    for (const best of this.#best) if (best[doc] !== 0) sum += measure(best[doc] as number);
+    for (const { found } of this.#words) {
+      const quality = found.quality(doc);
+      if (quality !== 0) sum += measure(quality);
+    }
     return sum;
   }
 

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../../values/bytes.ts";
 import type { Position } from "../../cursor.ts";
-import type { DocList } from "../doc-sets.ts";
+import type { DocList } from "../doc-set.ts";
 import type { Measure, Relevance } from "./relevance.ts";
 
 // An order is a list of rules. Each sorts only the ties of the one before.

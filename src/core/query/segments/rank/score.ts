@@ -77,7 +77,7 @@ export class Score {
     let score = 0;
     for (let i = 0; i < this.#words.length; i++) {
       const { found } = this.#words[i] as FoundWord;
-      if (found.best[doc] === 0) continue;
+      if (!found.documents.has(doc)) continue;
       const weight = this.#weights[i] as number;
       const frequency = this.#frequency(i, doc);
       score += (weight * frequency * (K1 + 1)) / (frequency + K1);
@@ -93,7 +93,7 @@ export class Score {
     if (!this.#hasProse) return false;
     const isProse = (quality: number): boolean =>
       quality !== 0 && (this.#lengths.meanLengths[fieldOfQuality(quality)] as number) > LONGEST_NAME;
-    return this.#words.some(({ found }) => isProse(found.best[doc] as number));
+    return this.#words.some(({ found }) => isProse(found.quality(doc)));
   }
 
   #frequency(word: number, doc: number): number {

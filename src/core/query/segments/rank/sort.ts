@@ -6,7 +6,7 @@ import type { Bytes } from "../../../values/bytes.ts";
 import type { Sort } from "../../compile/compiled.ts";
 import type { Filter } from "../../compile/filter.ts";
 import type { Corpus } from "../corpus.ts";
-import type { DocList } from "../doc-sets.ts";
+import type { DocList } from "../doc-set.ts";
 import { testOf } from "../match/value-tests.ts";
 import { inverted, type Key, type Rule, type Scored } from "./rules.ts";
 

@@ -4,7 +4,7 @@ import { prefixOfId } from "../../../segment/ids.ts";
 import { Planned } from "../../../segment/planned.ts";
 import type { Bytes } from "../../../values/bytes.ts";
 import type { Corpus } from "../corpus.ts";
-import type { DocList } from "../doc-sets.ts";
+import type { DocList } from "../doc-set.ts";
 import type { Numbering } from "../numbering.ts";
 import { docsIn, narrow } from "./narrow.ts";
 import { type GroupOf, inverted, numericRule, type Rule } from "./rules.ts";
@@ -34,7 +34,10 @@ export const NO_BOUNDS: Bounds = { from: "", to: ABOVE };
 /** Reading this many more documents than a page needs is cheaper than a further round of reads. */
 const FEW = 20;
 
-/** By the first text and then the id. Each segment is in this order, and its directory has bounds for each block. */
+/**
+ * By the first text and then the id. Each segment is in this order, so a page lies within few blocks, and the directory
+ * has bounds for each of them.
+ */
 export function tiesByText(corpus: Corpus, numbering: Numbering, descending = false): TieBreaker {
   const { definition, segments } = corpus;
   const directed = (key: Bytes): Bytes => (descending ? inverted(key) : key);

@@ -5,7 +5,7 @@ import { itemBytes } from "../../../values/attribute.ts";
 import { LEAST_READ } from "../../account.ts";
 import type { Position } from "../../cursor.ts";
 import type { Corpus } from "../corpus.ts";
-import type { DocList } from "../doc-sets.ts";
+import type { DocList } from "../doc-set.ts";
 import type { Numbering } from "../numbering.ts";
 import type { Grouping } from "./groups.ts";
 import { docsIn, keysOf, narrow, splitAtKey } from "./narrow.ts";
