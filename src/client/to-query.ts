@@ -5,7 +5,7 @@ import { textOf } from "../core/query/compile/filter.ts";
 import { keyValue } from "../core/query/compile/item-lookup.ts";
 import { refuse } from "../core/query/limits.ts";
 import { conditionsOfField, expressionOf, isLogical, membersOf } from "../core/query/parse/expression.ts";
-import { facetKeyOf, facetQueryOf, snippetKeyOf, sortKeysOf, textQueryOf } from "../core/query/parse/nodes.ts";
+import { facetKeyOf, sortKeysOf, textQueryOf } from "../core/query/parse/nodes.ts";
 import type { CountQuery, Expression, ItemQuery, SearchQuery, SuggestQuery } from "../core/query/query.ts";
 import type { AttributeValue, Item } from "../core/values/attribute.ts";
 import { InexactNumber } from "./inexact-number.ts";
@@ -34,10 +34,10 @@ export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
             bounds: listOf(facet.bands).map((bound) => textOf("bands", operandOf("bands", bound))),
           },
     ),
-    facetQueries: listOf(facetQuery).map((each) => facetQueryOf(typedText(each, "facetQuery"))),
+    facetQueries: listOf(facetQuery).map((each) => typedText(each, "facetQuery")),
     fields: listOf(fields).map((name) => typedText(name, "fields")),
     highlight,
-    snippets: listOf(snippet).map((key) => snippetKeyOf(typedText(key, "snippet"))),
+    snippets: listOf(snippet).map((key) => typedText(key, "snippet")),
     cursor: cursor || undefined,
     explain,
   };

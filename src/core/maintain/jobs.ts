@@ -29,12 +29,8 @@ export interface WorkQueue {
   isIdle(): Promise<boolean>;
 }
 
-export interface QueueEvent {
-  readonly Records: readonly { readonly body: string }[];
-}
-
 /** Fails to have SQS deliver the message again. Its mapping delivers one at a time. */
-export type QueueHandler = (event: QueueEvent, invocation: Invocation) => Promise<void>;
+export type QueueHandler = (event: { Records: readonly { body: string }[] }, invocation: Invocation) => Promise<void>;
 
 /** A job for each unfinished scan segment of each target that is being built. */
 export async function buildJobs(runtime: Runtime, catalogs: readonly Catalog[]): Promise<Job[]> {
@@ -49,11 +45,4 @@ export async function buildJobs(runtime: Runtime, catalogs: readonly Catalog[]):
     }
   }
   return jobs;
-}
-
-export function sweepJobs(runtime: Runtime, catalogs: readonly Catalog[]): Job[] {
-  const due = catalogs
-    .flatMap(({ generations }) => generations)
-    .some(({ retiredAt }) => retiredAt !== undefined && retiredAt + runtime.timing.sweepAfter <= runtime.now());
-  return due ? SWEEP_SEGMENTS.map((segment) => ({ kind: "sweep", segment })) : [];
 }

@@ -6,11 +6,12 @@ import { readUnusable } from "../format/unusable.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { isStuckFanOut, readOpenFanOuts } from "./fan-out/open-fan-outs.ts";
-import { buildJobs, type Job, sweepJobs, type WorkQueue } from "./jobs.ts";
+import { buildJobs, type Job, SWEEP_SEGMENTS, type WorkQueue } from "./jobs.ts";
 import { isStuck, readDueWork } from "./merge/merge-job.ts";
 import { queueMerge } from "./merge/queued.ts";
 import type { Count } from "./metrics.ts";
 import { needsRepair } from "./repair/repair.ts";
+import { sweptFrom } from "./sweep/sweep.ts";
 import { hasProgress } from "./verify/checkpoint.ts";
 
 /**
@@ -29,7 +30,9 @@ export async function watch(runtime: Runtime, queue: WorkQueue, count: Count): P
     count("BuildPages", 0);
   }
 
-  const sweeps = sweepJobs(runtime, catalogs);
+  const generations = catalogs.flatMap((catalog) => catalog.generations);
+  const isSweepDue = generations.some((each) => sweptFrom(runtime, each) <= runtime.now());
+  const sweeps = isSweepDue ? SWEEP_SEGMENTS.map((segment): Job => ({ kind: "sweep", segment })) : [];
   const merges = await readDueWork(runtime);
   const stuck = merges.filter(({ record }) => isStuck(runtime, record)).length;
   if (stuck > 0) count("StuckMerges", stuck);

@@ -168,14 +168,6 @@ export class Account implements LoadObserver {
   }
 }
 
-interface Spent {
-  units: number;
-  work: number;
-  overhead: number;
-  markedBytes: number;
-  readonly ranges: Map<string, Range>;
-}
-
-function nothingSpent(): Spent {
-  return { units: 0, work: 0, overhead: 0, markedBytes: 0, ranges: new Map() };
+function nothingSpent() {
+  return { units: 0, work: 0, overhead: 0, markedBytes: 0, ranges: new Map<string, Range>() };
 }

@@ -16,11 +16,13 @@ export interface SearchQuery extends Paged {
   readonly page?: number;
   readonly total?: boolean;
   readonly facets?: readonly FacetKey[];
-  readonly facetQueries?: readonly FacetQuery[];
+  /** What a person typed to find a value in a long list, after its field: `brand:cor`. */
+  readonly facetQueries?: readonly string[];
   /** The attributes that a hit holds beside its key; if empty, all. */
   readonly fields?: readonly string[];
   readonly highlight?: boolean;
-  readonly snippets?: readonly SnippetKey[];
+  /** Each a field, and perhaps the most characters: `body:120`. */
+  readonly snippets?: readonly string[];
 }
 
 export interface CountQuery extends Paged {
@@ -88,16 +90,4 @@ export interface FacetKey {
   readonly field: string;
   /** Where each band of a number or date starts; or else one word, such as "day" or "values". */
   readonly bounds: readonly string[];
-}
-
-/** What a person typed to find a value in a long list. */
-export interface FacetQuery {
-  readonly field: string;
-  readonly typed: string;
-}
-
-export interface SnippetKey {
-  readonly field: string;
-  /** The most characters. */
-  readonly length?: number;
 }

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { DateTime } from "luxon";
-import { NANOS_PER_MS, startOfDay } from "./calendar.ts";
+import { firstOccurrence, NANOS_PER_MS } from "./calendar.ts";
 
 export const CALENDAR_UNITS = ["day", "week", "month"] as const;
 export type CalendarUnit = (typeof CALENDAR_UNITS)[number];
@@ -31,11 +31,13 @@ export function spanAround(instant: bigint, unit: CalendarUnit, timeZone: string
   };
 }
 
-function startOf(day: number, timeZone: string): bigint {
-  const key = `${day} ${timeZone}`;
+/** When a day starts in a time zone. */
+function startOf(days: number, zone: string): bigint {
+  const key = `${days} ${zone}`;
   const known = starts.get(key);
   if (known !== undefined) return known;
-  const start = startOfDay(day * DAY_MILLISECONDS, timeZone);
+  const { year, month, day } = DateTime.fromMillis(days * DAY_MILLISECONDS, { zone: "utc" });
+  const start = firstOccurrence(DateTime.fromObject({ year, month, day }, { zone }));
   starts.set(key, start);
   return start;
 }

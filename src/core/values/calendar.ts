@@ -52,14 +52,8 @@ export function calendarPeriod(text: string, timeZone: string | Zone): Period | 
   return instant(firstOccurrence(moment) + BigInt((time.fraction ?? "").slice(0, 9).padEnd(9, "0")));
 }
 
-/** When a day starts in a time zone. The day is given by the epoch milliseconds at which it starts in UTC. */
-export function startOfDay(utcMidnight: number, timeZone: string): bigint {
-  const { year, month, day } = DateTime.fromMillis(utcMidnight, { zone: "utc" });
-  return firstOccurrence(DateTime.fromObject({ year, month, day }, { zone: timeZone }));
-}
-
 /** When the clocks go back an hour comes twice, and Luxon would choose between the two by today's offset. */
-function firstOccurrence(local: DateTime): bigint {
+export function firstOccurrence(local: DateTime): bigint {
   return nanos(Math.min(...local.getPossibleOffsets().map((each) => each.toMillis())));
 }
 

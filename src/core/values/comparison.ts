@@ -1,5 +1,5 @@
 import { encodeNumber } from "./bytes.ts";
-import { EVERYTHING, holds, type Interval, outside } from "./interval.ts";
+import { complement, EVERYTHING, holds, type Interval } from "./interval.ts";
 import type { Operator, Test } from "./value-type.ts";
 
 export const COMPARISONS: readonly Operator[] = ["eq", "ne", "lt", "lte", "gt", "gte"];
@@ -31,7 +31,7 @@ function intervalsOf(operator: Operator, span: Interval): Interval[] {
     case "gte":
       return [{ ...EVERYTHING, from: span.from }];
     case "ne":
-      return outside(span);
+      return complement([span]);
     default:
       return [span];
   }

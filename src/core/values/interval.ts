@@ -40,13 +40,6 @@ function overlap(a: Interval, b: Interval): Interval {
   return { from: (a.from > b.from ? a : b).from, to: (a.to < b.to ? a : b).to };
 }
 
-export function outside({ from, to }: Interval): Interval[] {
-  return [
-    { from: EVERYTHING.from, to: from },
-    { from: to, to: EVERYTHING.to },
-  ];
-}
-
 /** All other keys. Takes ascending intervals that do not touch. */
 export function complement(intervals: readonly Interval[]): Interval[] {
   const gaps = [...intervals, { from: TOP }].map(({ from }, i) => ({ from: intervals[i - 1]?.to ?? "", to: from }));

@@ -2,7 +2,7 @@ import { type AttributeValue, base64 } from "./attribute.ts";
 import { type Bytes, encodeString, encodeStringPrefix, MAX_STRING_BYTES } from "./bytes.ts";
 import { canonicalNumber } from "./decimal.ts";
 import { foldCase } from "./fold.ts";
-import { EVERYTHING, outside, startingWith } from "./interval.ts";
+import { complement, EVERYTHING, startingWith } from "./interval.ts";
 import { encodeNaturally } from "./natural-order.ts";
 import type { FieldValue, ValueOptions, ValueType } from "./value-type.ts";
 
@@ -43,6 +43,6 @@ export const keyword: ValueType = {
       return [{ accepts, intervals: [startingWith(encodeStringPrefix(operand))], exact }];
     }
     if (operator === "eq") return [{ accepts: (term) => term === operand, intervals: [equal], exact }];
-    return [{ accepts: (term) => term !== operand, intervals: exact ? outside(equal) : [EVERYTHING], exact }];
+    return [{ accepts: (term) => term !== operand, intervals: exact ? complement([equal]) : [EVERYTHING], exact }];
   },
 };

@@ -7,6 +7,11 @@ export function parsePath(path: string): Path {
   return (path.match(/(?:[^.\\]|\\.)+/g) ?? []).map((name) => name.replace(/\\(.)/g, "$1"));
 }
 
+/** The reverse of `parsePath`. */
+export function pathText(path: Path): string {
+  return path.map((name) => name.replace(/[.\\]/g, "\\$&")).join(".");
+}
+
 export function valuesAt(item: Item, path: Path): AttributeValue[] {
   return valuesBelow({ M: item }, path);
 }

@@ -9,6 +9,7 @@ import {
 } from "../../core/definition/config.ts";
 import { fieldNamed, returnedPaths, same } from "../../core/definition/definition.ts";
 import type { Path } from "../../core/values/attribute.ts";
+import { pathText } from "../../core/values/paths.ts";
 
 const LOGIN = /log(ged)?.?(in|on)|sign(ed)?.?in|ログイン/i;
 
@@ -56,7 +57,7 @@ export interface Origin {
 export function pageIndex(config: Config, index: IndexConfig): PageIndex {
   const { key } = findSource(config, index.source);
   const returned = returnedPaths(key, index);
-  const paths = new Map([...returned, ...index.where.map(({ path }) => path)].map((path) => [titleOf(path), path]));
+  const paths = new Map([...returned, ...index.where.map(({ path }) => path)].map((path) => [pathText(path), path]));
   const columns = [...paths].map(([title, path], i): Column => {
     const fields = index.fields.filter(({ from }) => from.some((each) => same(each, path)));
     const origin = originAt(index, path);
@@ -92,11 +93,7 @@ function originAt({ source, fields, joins = [] }: IndexConfig, [name]: Path): Or
   const aggregate = fieldNamed(fields, name)?.aggregate;
   const join = joins.find((each) => each.name === (aggregate?.path[0] ?? name));
   if (!aggregate) return join && { source: join.source };
-  return { source: join?.source ?? source, aggregate: `${aggregate.operator}: ${titleOf(aggregate.path)}` };
-}
-
-function titleOf(path: Path): string {
-  return path.map((name) => name.replace(/[.\\]/g, "\\$&")).join(".");
+  return { source: join?.source ?? source, aggregate: `${aggregate.operator}: ${pathText(aggregate.path)}` };
 }
 
 /** A key cannot change, so a login time in the sort key means a new row, which has to stand for the same item. */

@@ -49,12 +49,7 @@ export function buildHandler(runtime: Runtime, stack: Stack, queue: WorkQueue, c
       case "repair":
         return repairGaps(runtime, { pacer: pacers.checks, deadline, onPage });
       case "verify": {
-        const differences = await verifyOnSchedule(
-          runtime,
-          stack,
-          { pacer: pacers.checks, deadline },
-          { start: false },
-        );
+        const differences = await verifyOnSchedule(runtime, stack, { pacer: pacers.checks, deadline });
         if (differences > 0) count("Differences", differences);
       }
     }

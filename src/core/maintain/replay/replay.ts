@@ -4,7 +4,7 @@ import { readCatalogs } from "../../catalog/catalog-table.ts";
 import { messageOf, SakuinError } from "../../errors.ts";
 import { chunks } from "../../store/batches.ts";
 import { checkDeadline } from "../../store/deadline.ts";
-import { Pacer, UNLIMITED } from "../../store/pacer.ts";
+import { type Pace, Pacer, UNLIMITED } from "../../store/pacer.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { listShards, readShard } from "../../store/shard-reader.ts";
 import type { Shard, Streams } from "../../store/streams.ts";
@@ -19,12 +19,10 @@ const CONCURRENT_SHARDS = 4;
 /** Items remembered so as not to sync them twice. Forgetting costs only a repeat. */
 const MAX_REMEMBERED = 200_000;
 
-export interface ReplayOptions {
+/** Without a pacer it goes as the stream handler does: at full speed until it is throttled. */
+export interface ReplayOptions extends Partial<Pace> {
   /** Takes every record as this table's, whatever its ARN says. */
   readonly table?: string;
-  readonly deadline?: number;
-  /** By default it goes as the stream handler does: at full speed until it is throttled. */
-  readonly pacer?: Pacer;
 }
 
 /** Brings up to date the items that past records name. It never skips one, and never takes a value from a record. */
@@ -36,16 +34,14 @@ export class Replay {
   readonly errors = new Set<string>();
   readonly #runtime: Runtime;
   readonly #streams: Streams;
-  readonly #options: ReplayOptions;
-  readonly #pacer: Pacer;
+  readonly #options: ReplayOptions & Pace;
   /** Every record to replay was written before the replay began, so one sync of an item serves them all. */
   readonly #seen = new Set<string>();
 
   constructor(runtime: Runtime, streams: Streams, options: ReplayOptions = {}) {
     this.#runtime = runtime;
     this.#streams = streams;
-    this.#options = options;
-    this.#pacer = options.pacer ?? new Pacer(runtime, UNLIMITED);
+    this.#options = { pacer: new Pacer(runtime, UNLIMITED), ...options };
   }
 
   /** Fails with `stream.trimmed` if it holds positions that the stream no longer has. */
@@ -106,18 +102,15 @@ export class Replay {
   }
 
   async #apply(given: readonly ChangeRecord[]): Promise<void> {
-    const { table, deadline } = this.#options;
+    const { table, ...pace } = this.#options;
     if (this.#seen.size > MAX_REMEMBERED) this.#seen.clear();
     const records = given
       .map((record) => ({ ...record, table: table ?? record.table }))
       .filter((record) => !this.#seen.has(itemOfRecord(record)) && this.#seen.add(itemOfRecord(record)));
 
     for (const batch of chunks(records, RECORDS_PER_SYNC)) {
-      const { synced, unfinished, foreign, tables, leftFanOuts } = await applyRecords(this.#runtime, batch, {
-        live: false,
-        pacer: this.#pacer,
-        deadline,
-      });
+      const result = await applyRecords(this.#runtime, batch, { ...pace, live: false });
+      const { synced, unfinished, foreign, tables, leftFanOuts } = result;
       this.synced += synced;
       this.leftFanOuts ||= leftFanOuts;
       for (const { record, error } of unfinished) this.errors.add(`${itemToJson(record.keys)}: ${messageOf(error)}`);

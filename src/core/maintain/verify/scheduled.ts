@@ -14,7 +14,7 @@ export async function verifyOnSchedule(
   runtime: Runtime,
   stack: Stack,
   pace: Pace,
-  { start }: { start: boolean },
+  { start = false } = {},
 ): Promise<number> {
   const checkpoint = new Checkpoint(runtime, "schedule");
   if (!start && !(await checkpoint.exists())) return 0;

@@ -1,6 +1,7 @@
 import { attributesRead, attributesSelecting, type Definition } from "../../definition/definition.ts";
 import { meetsWhere } from "../../definition/where.ts";
 import { distinctKeys, identify, itemId } from "../../format/item-id.ts";
+import type { PageRequest } from "../../store/store.ts";
 import type { Item } from "../../values/attribute.ts";
 import { extractJoined, type Joinable, type JoinedExtract } from "../../write/join/read-joined.ts";
 import { addCoverage, coverageOf } from "../coverage.ts";
@@ -10,13 +11,8 @@ import { settleMismatches } from "./items/suspects.ts";
 /** Each may join thousands of rows, and a page must fit one run of a Lambda. */
 const JOINING_ROWS_PER_PAGE = 100;
 
-/** A Scan of a table that a generation follows. */
-export interface SourcePass extends Pass {
-  readonly table: string;
-  readonly attributes: readonly string[];
-  /** The most rows in a page, where each takes further reads. */
-  readonly limit?: number;
-}
+/** A Scan of a table that a generation follows. Its pages have a `limit` if each row takes further reads. */
+export type SourcePass = Pass & Pick<PageRequest, "table" | "attributes" | "limit">;
 
 /** Tells each check of every item that belongs in the index. */
 export function tallySource(definition: Definition, checks: readonly RowCheck[]): SourcePass {

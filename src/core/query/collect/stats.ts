@@ -29,7 +29,7 @@ async function statsOf(field: Field, matches: Matches): Promise<Stats> {
     }
   }
   const [min, max] = await rangeOf(field, matches);
-  return { count: total.count, min, max, sum: total.sum, avg: total.average, exact: matches.exact };
+  return { ...total.totals, min, max, exact: matches.exact };
 }
 
 /** The least and the greatest value of the matches, if any has one. */
@@ -60,14 +60,6 @@ export class StatsSum {
     const ends = this.#ends
       .map((value) => ({ value, key: encodeNumber(value) }))
       .sort((a, b) => compareBytes(a.key, b.key));
-    const total = this.#total;
-    return {
-      count: total.count,
-      min: ends[0]?.value,
-      max: ends.at(-1)?.value,
-      sum: total.sum,
-      avg: total.average,
-      exact,
-    };
+    return { ...this.#total.totals, min: ends[0]?.value, max: ends.at(-1)?.value, exact };
   }
 }

@@ -1,5 +1,6 @@
 import type { TermBlock } from "../../segment/column/terms.ts";
 import type { FieldValue } from "../../values/value-type.ts";
+import type { Stats } from "../answer.ts";
 
 /** An average has this many more decimal places than the values have, the last of them rounded. */
 const AVERAGE_PLACES = 20;
@@ -15,7 +16,7 @@ const parsedBlocks = new WeakMap<TermBlock, Parsed>();
 
 /** An exact sum of decimals. It adds whole numbers, apart for each count of places, in doubles while those are exact. */
 export class DecimalSum {
-  count = 0;
+  #count = 0;
   /** By count of places. Each group of a count has a sum, so this is only as long as it has to be. */
   readonly #small: number[] = [];
   readonly #large = new Map<number, bigint>();
@@ -28,7 +29,7 @@ export class DecimalSum {
     const place = places[code - block.first] as number;
     const product = times * (digits[code - block.first] as number);
     const sofar = this.#small[place] ?? 0;
-    this.count += times;
+    this.#count += times;
     if (Math.abs(sofar) + Math.abs(product) <= Number.MAX_SAFE_INTEGER) this.#small[place] = sofar + product;
     else {
       const exact = BigInt(times) * BigInt(digitsOf(block.termOf(code)));
@@ -41,21 +42,18 @@ export class DecimalSum {
   addSum(sum: string, count: number): void {
     const place = sum.split(".")[1]?.length ?? 0;
     this.#large.set(place, (this.#large.get(place) ?? 0n) + BigInt(digitsOf(sum)));
-    this.count += count;
+    this.#count += count;
   }
 
-  get sum(): string {
+  /** There is no average if nothing was added. */
+  get totals(): Pick<Stats, "count" | "sum" | "avg"> {
     const { digits, places } = this.#total();
-    return decimalOf(digits, places);
-  }
-
-  /** Undefined if nothing was added. */
-  get average(): string | undefined {
-    if (this.count === 0) return undefined;
-    const { digits, places } = this.#total();
-    const count = BigInt(this.count);
+    const totals = { count: this.#count, sum: decimalOf(digits, places), avg: undefined };
+    if (this.#count === 0) return totals;
+    const count = BigInt(this.#count);
     const twice = 2n * digits * 10n ** BigInt(AVERAGE_PLACES);
-    return decimalOf((twice + (digits < 0n ? -count : count)) / (2n * count), places + AVERAGE_PLACES);
+    const average = (twice + (digits < 0n ? -count : count)) / (2n * count);
+    return { ...totals, avg: decimalOf(average, places + AVERAGE_PLACES) };
   }
 
   /** With no needless place, so that it does not depend on the order of adding. */

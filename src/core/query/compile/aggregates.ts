@@ -4,7 +4,8 @@ import { CALENDAR_UNITS } from "../../values/calendar-units.ts";
 import { fold } from "../../values/fold.ts";
 import { VALUE_TYPES } from "../../values/types.ts";
 import { LIMITS, refuse } from "../limits.ts";
-import type { FacetKey, FacetQuery, SearchQuery } from "../query.ts";
+import { splitAtColon } from "../parse/nodes.ts";
+import type { FacetKey, SearchQuery } from "../query.ts";
 import type { FacetRequest } from "./compiled.ts";
 import { requireField, requireListedField } from "./fields.ts";
 
@@ -22,10 +23,10 @@ export function compileFacets(
   { facets: keys = [], facetQueries = [] }: Pick<SearchQuery, "facets" | "facetQueries">,
   now: number,
 ): FacetRequest[] {
-  const wordStarts = new Map(facetQueries.map((query) => [query.field, wordStartsOf(index, query)]));
+  const wordStarts = new Map(facetQueries.map((query) => wordStartsOf(index, query)));
   if (wordStarts.size < facetQueries.length) refuse("Give facetQuery only once for each field.");
-  const implied = facetQueries.filter(({ field }) => !keys.some((key) => key.field === field));
-  const facets = [...keys, ...implied.map(({ field }) => ({ field, bounds: [] }))].map((key) => ({
+  const implied = [...wordStarts.keys()].filter((field) => !keys.some((key) => key.field === field));
+  const facets = [...keys, ...implied.map((field) => ({ field, bounds: [] }))].map((key) => ({
     ...compileFacet(index, key, now),
     wordStarts: wordStarts.get(key.field),
   }));
@@ -33,12 +34,14 @@ export function compileFacets(
   return facets;
 }
 
-function wordStartsOf(index: IndexConfig, { field: name, typed }: FacetQuery): string[] {
+function wordStartsOf(index: IndexConfig, query: string): [field: string, words: string[]] {
+  const [name, typed] = splitAtColon(query);
+  if (typed === undefined) refuse(`facetQuery takes a field and a text, as in brand:cor, not ${quote(query)}.`);
   const { type } = requireField(index, name);
   if (type !== "keyword") refuse(`facetQuery takes a keyword field, and ${name} is ${type}.`);
   if (typed.length > LIMITS.searchCharacters) refuse(`facetQuery is over ${LIMITS.searchCharacters} characters.`);
   const words = [...new Set(fold(typed).split(" "))].filter((word) => word !== "");
-  return words.length > LIMITS.words ? refuse(`facetQuery takes at most ${LIMITS.words} words.`) : words;
+  return words.length > LIMITS.words ? refuse(`facetQuery takes at most ${LIMITS.words} words.`) : [name, words];
 }
 
 function compileFacet(index: IndexConfig, { field: name, bounds }: FacetKey, now: number): FacetRequest {

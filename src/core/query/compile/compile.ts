@@ -27,11 +27,7 @@ export function compile(
   if (where.length > LIMITS.parameters) refuse(`A request takes at most ${LIMITS.parameters} parameters.`);
   for (const { field } of where) requireField(index, field);
   for (const name of index.require) checkRequired(name, where);
-  const visibility = compileVisibility(
-    index,
-    query.where.filter(({ field }) => field === index.visibleTo),
-  );
-
+  const visibility = compileVisibility(index, conditionsOn(index.visibleTo, query.where));
   const asked: Partial<Omit<SearchQuery, "kind"> & Pick<CountQuery, "by">> = query;
   const cursor = asked.cursor === undefined ? undefined : parseCursor(asked.cursor);
   const now = cursor?.now ?? Math.floor(clock);
@@ -98,7 +94,7 @@ export function compile(
   };
 }
 
-function conditionsOn(name: string, where: readonly Condition[]): Condition[] {
+function conditionsOn(name: string | undefined, where: readonly Condition[]): Condition[] {
   return where.filter(({ field }) => field === name);
 }
 
@@ -114,14 +110,8 @@ function checkRequired(name: string, where: readonly Condition[]): void {
 
 /** Suggestions are values of the first text field. */
 function suggestionText({ fields }: IndexConfig, q: string): TextQuery {
-  return {
-    q,
-    in: fields
-      .filter(({ type }) => type === "text")
-      .slice(0, 1)
-      .map(({ name }) => name),
-    matchAll: false,
-  };
+  const first = fields.find(({ type }) => type === "text");
+  return { q, in: first ? [first.name] : [], matchAll: false };
 }
 
 function compileText(index: IndexConfig, text: TextQuery | undefined, kind: Query["kind"]): TextSearch | undefined {

@@ -3,7 +3,8 @@ import { isSearchIndex } from "../../definition/definition.ts";
 import { fold } from "../../values/fold.ts";
 import type { Interpretation } from "../cursor.ts";
 import { LIMITS, refuse } from "../limits.ts";
-import type { Condition, SnippetKey } from "../query.ts";
+import { splitAtColon, wholeNumberOf } from "../parse/nodes.ts";
+import type { Condition } from "../query.ts";
 import { otherNumbersOf } from "../text/spelling.ts";
 import type { Origin, SnippetRequest } from "./compiled.ts";
 import { requireListedField, requireOneKeyword } from "./fields.ts";
@@ -21,11 +22,12 @@ export function compileDistinct(index: IndexConfig, name: string | undefined): F
   return field.many ? refuse(`distinct needs one value for each item, and ${name} holds many.`) : field;
 }
 
-export function compileSnippets(index: IndexConfig, keys: readonly SnippetKey[]): SnippetRequest[] {
-  return keys.map(({ field: name, length = DEFAULT_SNIPPET }, i) => {
+export function compileSnippets(index: IndexConfig, asked: readonly string[]): SnippetRequest[] {
+  return asked.map(splitAtColon).map(([name, digits], i, all) => {
+    const length = wholeNumberOf(digits) ?? DEFAULT_SNIPPET;
     const field = requireListedField(index, name);
     if (field.type !== "text") refuse(`snippet takes a text field, and ${name} is ${field.type}.`);
-    if (keys.slice(0, i).some((key) => key.field === name)) refuse(`snippet names ${name} twice.`);
+    if (all.slice(0, i).some(([earlier]) => earlier === name)) refuse(`snippet names ${name} twice.`);
     if (!Number.isInteger(length) || length < 1 || length > LIMITS.snippetCharacters) {
       refuse(
         `A snippet's length must be a whole number from 1 to ${LIMITS.snippetCharacters}, as in snippet=${name}:120.`,

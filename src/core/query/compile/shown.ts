@@ -3,7 +3,7 @@ import { fieldNamed, returnedPaths } from "../../definition/definition.ts";
 import { quote } from "../../errors.ts";
 import type { Path } from "../../values/attribute.ts";
 import { distinctPaths } from "../../values/attribute.ts";
-import { parsePath } from "../../values/paths.ts";
+import { parsePath, pathText } from "../../values/paths.ts";
 import { LIMITS, refuse } from "../limits.ts";
 
 /** What a hit holds: all that the index returns, or with `fields`, only the key and those. */
@@ -19,8 +19,7 @@ export function shownPaths(key: readonly KeyAttribute[], index: IndexConfig, fie
 
 /** The names that `fields` is sure to take. */
 export function shownNames(key: readonly KeyAttribute[], index: IndexConfig): string[] {
-  const written = (path: Path): string => path.map((name) => name.replace(/[.\\]/g, "\\$&")).join(".");
-  const paths = returnedPaths(key, index).flatMap((path) => path.map((_, last) => written(path.slice(0, last + 1))));
+  const paths = returnedPaths(key, index).flatMap((path) => path.map((_, last) => pathText(path.slice(0, last + 1))));
   return [...new Set([...paths, ...index.fields.map(({ name }) => name)])];
 }
 

@@ -2,7 +2,7 @@ import { quote } from "../../errors.ts";
 import { LIMITS, refuse } from "../limits.ts";
 import type { Condition, CountQuery, Expression, ItemQuery, SearchQuery, SuggestQuery } from "../query.ts";
 import { parseWhere } from "./expression.ts";
-import { booleanOf, conditionOf, facetKeyOf, facetQueryOf, snippetKeyOf, sortKeysOf, textQueryOf } from "./nodes.ts";
+import { booleanOf, conditionOf, facetKeyOf, sortKeysOf, textQueryOf, wholeNumberOf } from "./nodes.ts";
 import { filledValues, type Parameters, singleValue, valuesOf } from "./parameters.ts";
 
 // Builds a query from name=value pairs, which a URL and a command line both hold.
@@ -33,14 +33,14 @@ export function parseSearch(parameters: Parameters): SearchQuery {
     ...sharedParts(parameters, "search"),
     sort: sort === undefined ? undefined : sortKeysOf(sort),
     boosts: boostsIn(parameters),
-    limit: wholeNumber(parameters, "limit"),
-    page: wholeNumber(parameters, "page"),
+    limit: wholeNumberOf(singleValue(parameters, "limit")),
+    page: wholeNumberOf(singleValue(parameters, "page")),
     total: flag(parameters, "total"),
     facets: filledValues(parameters, "facets").map(facetKeyOf),
-    facetQueries: filledValues(parameters, "facetQuery").map(facetQueryOf),
+    facetQueries: filledValues(parameters, "facetQuery"),
     fields: filledValues(parameters, "fields"),
     highlight: flag(parameters, "highlight"),
-    snippets: filledValues(parameters, "snippet").map(snippetKeyOf),
+    snippets: filledValues(parameters, "snippet"),
   };
 }
 
@@ -55,7 +55,7 @@ export function parseSuggest(parameters: Parameters): SuggestQuery {
     expression: expressionIn(parameters),
     q: singleValue(parameters, "q") ?? "",
     boosts: boostsIn(parameters),
-    limit: wholeNumber(parameters, "limit"),
+    limit: wholeNumberOf(singleValue(parameters, "limit")),
     consistent: flag(parameters, "consistent"),
   };
 }
@@ -109,10 +109,4 @@ function checkCount(parameters: Parameters): void {
 
 function flag(parameters: Parameters, name: string): boolean | undefined {
   return booleanOf(name, singleValue(parameters, name));
-}
-
-/** Anything but digits becomes NaN, which the compiler refuses with the range that it allows. */
-function wholeNumber(parameters: Parameters, name: string): number | undefined {
-  const text = singleValue(parameters, name);
-  return text === undefined ? undefined : /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }

@@ -3,7 +3,7 @@ import { type AttributeValue, isBlank, toJson } from "../../values/attribute.ts"
 import { keywordOf } from "../../values/keyword.ts";
 import { OPERATORS } from "../../values/value-type.ts";
 import { refuse } from "../limits.ts";
-import type { Condition, FacetKey, FacetQuery, SnippetKey, SortKey, TextQuery } from "../query.ts";
+import type { Condition, FacetKey, SortKey, TextQuery } from "../query.ts";
 
 // Parts of a query that every front end spells alike.
 
@@ -34,22 +34,19 @@ export function sortKeysOf(text: string): SortKey[] {
 
 /** `category`, or `price:0,1000,5000`. */
 export function facetKeyOf(text: string): FacetKey {
-  const [field = "", ...rest] = text.split(":");
-  return { field, bounds: rest.length > 0 ? rest.join(":").split(",") : [] };
+  const [field, bounds] = splitAtColon(text);
+  return { field, bounds: bounds?.split(",") ?? [] };
 }
 
-/** `brand:cor`. */
-export function facetQueryOf(text: string): FacetQuery {
-  const [field = "", ...rest] = text.split(":");
-  if (rest.length === 0) refuse(`facetQuery takes a field and a text, as in brand:cor, not ${quote(text)}.`);
-  return { field, typed: rest.join(":") };
+/** A field, and what follows it, as in `brand:cor` and `body:120`. */
+export function splitAtColon(text: string): [field: string, rest?: string] {
+  const at = text.indexOf(":");
+  return at < 0 ? [text] : [text.slice(0, at), text.slice(at + 1)];
 }
 
-/** `body`, or `body:120`. Anything but digits becomes NaN, which the compiler refuses with the range that it allows. */
-export function snippetKeyOf(text: string): SnippetKey {
-  const [field = "", ...rest] = text.split(":");
-  const length = rest.join(":");
-  return { field, length: rest.length === 0 ? undefined : /^\d+$/.test(length) ? Number(length) : Number.NaN };
+/** Anything but digits becomes NaN, which the compiler refuses with the range that it allows. */
+export function wholeNumberOf(text: string | undefined): number | undefined {
+  return text === undefined ? undefined : /^\d+$/.test(text) ? Number(text) : Number.NaN;
 }
 
 export function textQueryOf(q: string | undefined, fields: readonly string[], match: string | undefined): TextQuery {

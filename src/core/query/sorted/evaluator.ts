@@ -1,7 +1,5 @@
 import type { ItemId } from "../../format/item-id.ts";
-import type { Layout } from "../../format/layout.ts";
 import { accepts, isMetByScope } from "../compile/filter.ts";
-import type { Heads } from "./heads.ts";
 import type { RangeReader } from "./range-reader.ts";
 import type { Reads } from "./reads.ts";
 import type { Selection } from "./selection.ts";
@@ -10,18 +8,14 @@ import type { View } from "./view.ts";
 /** Decides whether items match a selection, from all that has been read of its ranges and of heads. */
 export class Evaluator {
   readonly selection: Selection;
-  readonly layout: Layout;
-  readonly heads: Heads;
-  readonly #reads: Reads;
+  readonly reads: Reads;
   readonly #readers: readonly RangeReader[];
   /** Ranges that have been read whole, smallest first. Every match is in each of them. */
   complete: readonly RangeReader[] = [];
 
   constructor(reads: Reads, selection: Selection, readers: readonly RangeReader[]) {
     this.selection = selection;
-    this.layout = reads.layout;
-    this.heads = reads.heads;
-    this.#reads = reads;
+    this.reads = reads;
     this.#readers = readers;
   }
 
@@ -33,7 +27,7 @@ export class Evaluator {
   /** The most that is known of an item: its head, or else its entry. Null if it is ruled out without looking. */
   viewOf(id: ItemId, own: View): View | null {
     if (this.complete.some((reader) => !reader.byId.has(id))) return null;
-    const head = this.heads.get(id);
+    const head = this.reads.heads.get(id);
     return head === undefined ? own : head;
   }
 
@@ -43,8 +37,8 @@ export class Evaluator {
     let verdict: boolean | undefined = true;
     for (const filter of filters) {
       const values = view.values(filter.field);
-      this.#reads.countWork(filter, values ?? []);
-      const met = values ? accepts(filter, values) : isMetByScope(this.layout.definition, filter) || undefined;
+      this.reads.countWork(filter, values ?? []);
+      const met = values ? accepts(filter, values) : isMetByScope(this.reads.layout.definition, filter) || undefined;
       if (met === false) return false;
       if (met === undefined) verdict = undefined;
     }

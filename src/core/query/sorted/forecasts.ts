@@ -73,7 +73,7 @@ function proposeRange(reader: RangeReader, handicap: number): Proposal {
 }
 
 /** A gather's second stage is to fetch the heads that it lacks. That cost is known, and must be paid in full. */
-function proposeHeads({ heads }: Evaluator, { wanted }: Gathering): Proposal {
+function proposeHeads({ reads: { heads } }: Evaluator, { wanted }: Gathering): Proposal {
   const units = wanted.length * heads.unitsEach;
   const read: Read = { least: units, likely: units, make: (unitsLeft) => heads.fetch(wanted, unitsLeft) };
   return { read, forecast: units };

@@ -59,12 +59,13 @@ export class Gather {
 
   #verdict({ id, view: own }: Entry): Entry | "miss" | "unknown" {
     const evaluator = this.#evaluator;
+    const { layout } = evaluator.reads;
     const { after } = evaluator.selection;
     const view = evaluator.viewOf(id, own);
     const matches = view ? evaluator.matches(id, view) : false;
     if (!view || matches === false) return "miss";
     // A count that starts from the beginning needs no order.
-    const position = isCount(evaluator.selection) && !after ? "" : positionOf(evaluator.layout, this.#order, id, view);
+    const position = isCount(evaluator.selection) && !after ? "" : positionOf(layout, this.#order, id, view);
     if (position === undefined) return "unknown";
     if (position === null || (after && comparePositions(this.#order, position, after.position) <= 0)) return "miss";
     return matches ? { id, position, view } : "unknown";

@@ -28,13 +28,10 @@ export function viewOfContent({ definition }: Layout, content: Content): View {
 /** An entry holds only a projection, which keeps it small. A field's values are worked out when they are first needed. */
 export function viewOfEntry({ definition }: Layout, row: Item): View {
   const projection = projectionFromAttributes(definition, row);
-  const known = new Map<Field, readonly FieldValue[] | undefined>();
+  const known = new Map<Field, readonly FieldValue[]>();
   const values = (field: Field): readonly FieldValue[] | undefined => {
-    if (!known.has(field))
-      known.set(
-        field,
-        holds(definition, projection, field) ? fieldValuesIn(definition, { projection }, field) : undefined,
-      );
+    if (!known.has(field) && holds(definition, projection, field))
+      known.set(field, fieldValuesIn(definition, { projection }, field));
     return known.get(field);
   };
   return { projection: projection.omitted.length === 0 ? projection : undefined, values };

@@ -62,7 +62,7 @@ export class Walk {
   /** Fetches the heads that hold the walk up, or else reads more entries. */
   get nextRead(): Read {
     if (!this.blocked) return this.reader.next(this.#entriesWanted);
-    const { heads } = this.#evaluator;
+    const { heads } = this.#evaluator.reads;
     const ids = this.#headsWanted();
     return {
       least: heads.unitsEach,
@@ -122,14 +122,14 @@ export class Walk {
 
   #verdict({ id, position, view: own }: Entry): Entry | "miss" | "unknown" {
     const evaluator = this.#evaluator;
+    const { layout } = evaluator.reads;
     const { range } = this.reader;
     const view = this.#found.has(id) ? null : evaluator.viewOf(id, own);
     const matches = view ? evaluator.matches(id, view) : false;
     if (!view || matches === false) return "miss";
 
     // An item counts at its first entry only. An entry that disagrees with a newer view is where the item was before.
-    const first =
-      view === own && !repeats(evaluator.layout, range) ? position : positionOf(evaluator.layout, range, id, view);
+    const first = view === own && !repeats(layout, range) ? position : positionOf(layout, range, id, view);
     if (first !== undefined && first !== position) return "miss";
     return matches && first && evaluator.suffices(view) ? { id, position, view } : "unknown";
   }

@@ -1,6 +1,5 @@
-import { bisect } from "../../values/bisect.ts";
 import { romajiOfKana } from "./japanese.ts";
-import { hasWord, type Neighbour } from "./typos.ts";
+import { hasWord, type Neighbour, wordsStarting } from "./typos.ts";
 
 /** ー, and the vowel that only lengthens the one before, as in しょう. */
 const LENGTH =
@@ -21,7 +20,7 @@ export function soundAlikesIn(sorted: readonly string[], kana: string, options: 
   const soundOf = (word: string): string => (options.anyVoicing ? unvoiced(word) : word).replace(LENGTH, "");
   const sound = soundOf(kana);
   // The voiced forms of a kana come straight after it.
-  return startingWith(sorted, sound.charAt(0), 3)
+  return wordsStarting(sorted, sound.charAt(0), String.fromCharCode(sound.charCodeAt(0) + 3))
     .filter((word) => Math.abs(word.length - kana.length) <= 3 && word !== kana && soundOf(word) === sound)
     .map((text) => ({ text, edits: 0, whole: true }));
 }
@@ -38,7 +37,7 @@ export function loanwordsIn(sorted: readonly string[], kana: string): Neighbour[
   const consonants = consonantsOf(romaji);
   if (consonants.length < FEWEST_CONSONANTS) return [];
   return [...(INITIALS.find((group) => group.startsWith(romaji.charAt(0))) ?? romaji.charAt(0))]
-    .flatMap((initial) => startingWith(sorted, initial, 1))
+    .flatMap((initial) => wordsStarting(sorted, initial))
     .filter((word) => Math.abs(word.length - romaji.length) <= 3 && consonantsOf(word) === consonants)
     .map((text) => ({ text, edits: EDITS_OF_LOANWORD, whole: true }));
 }
@@ -52,13 +51,6 @@ function consonantsOf(latin: string): string {
     .replace(/ph|[cqlvx]/g, (letters) => ({ ph: "f", l: "r", v: "b", x: "ks" })[letters] ?? "k")
     .replace(/(.)\1/g, "$1")
     .replace(/[aiueoywh']/g, "");
-}
-
-/** The words whose first letter is this one, or one of the next few. */
-function startingWith(sorted: readonly string[], letter: string, letters: number): readonly string[] {
-  const edges = [letter, String.fromCharCode(letter.charCodeAt(0) + letters)];
-  const [from, to] = edges.map((edge) => bisect(sorted.length, (at) => (sorted[at] as string) >= edge));
-  return sorted.slice(from, to);
 }
 
 function unvoiced(kana: string): string {

@@ -75,11 +75,9 @@ function nextRow(rows: readonly (readonly number[])[], typed: string, word: stri
   return row;
 }
 
-/** The words of a sorted list that begin with these letters. */
-export function wordsStarting(sorted: readonly string[], text: string): readonly string[] {
-  const [from, to] = [text, `${text}\uffff`].map((edge) =>
-    bisect(sorted.length, (at) => (sorted[at] as string) >= edge),
-  );
+/** The words of a sorted list that begin with these letters, or with any from there up to `end`. */
+export function wordsStarting(sorted: readonly string[], text: string, end = `${text}\uffff`): readonly string[] {
+  const [from, to] = [text, end].map((edge) => bisect(sorted.length, (at) => (sorted[at] as string) >= edge));
   return sorted.slice(from, to);
 }
 

@@ -30,13 +30,6 @@ export interface Position {
 
 export const START: Position = { link: 0 };
 
-export interface LinkPage {
-  /** Of the linked items. */
-  readonly keys: Item[];
-  /** Undefined after the last page. */
-  readonly next?: Position;
-}
-
 /** The requests for those of these fan-outs that are still open. */
 export async function readRequests(
   { runtime, generation }: Lease,
@@ -58,12 +51,13 @@ export async function readOpenRequests(runtime: Runtime, layout: Layout): Promis
   return (await readFanOutRows(runtime, layout)).flatMap((row) => requestOfRow(row) ?? []);
 }
 
+/** A page of the linked items' keys. The last has no `next`. */
 export async function readLinks(
   lease: Lease,
   { links }: FanOut,
   { link, after }: Position,
   limit: number,
-): Promise<LinkPage> {
+): Promise<{ keys: Item[]; next?: Position }> {
   const { runtime, generation } = lease;
   const { definition } = generation;
   const partition = linkPartition(generation, links[link] as LinkId);
