@@ -1,6 +1,14 @@
 import { stringify } from "csv-stringify/sync";
 import { answerToJson, type SearchPage } from "../core/query/answer.ts";
-import { type AttributeValue, base64, type Item, itemToJson, type Path, toJson } from "../core/values/attribute.ts";
+import {
+  type AttributeValue,
+  base64,
+  type Item,
+  itemToJson,
+  type Path,
+  toJson,
+  valueAt,
+} from "../core/values/attribute.ts";
 import { valuesAt } from "../core/values/paths.ts";
 import { JsonList } from "./json-list.ts";
 import { type Cell, tableLines } from "./terminal.ts";
@@ -64,11 +72,11 @@ function titlesOf(columns: readonly Path[]): string[] {
   return columns.map((path) => path.join("."));
 }
 
-/** Numbers, and nothing else, are set to the right. */
+/** A path through a list gives a list, even of one value. Numbers, and nothing else, are set to the right. */
 function cellsOf(item: Item, columns: readonly Path[]): Cell[] {
   return columns.map((path) => {
     const values = valuesAt(item, path);
-    const value = values.length > 1 ? { L: values } : values[0];
+    const value = valueAt(item, path) ?? (values.length > 0 ? { L: values } : undefined);
     return { text: textOf(value), right: value?.N !== undefined };
   });
 }

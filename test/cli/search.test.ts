@@ -34,6 +34,39 @@ test("prints hits as an aligned table, as JSON and as CSV, with text kept as tex
   );
 });
 
+test("a column of joined rows holds a list however many an item has, and one of a join by key holds a value", async () => {
+  const stack = await testStack(`
+sources:
+  products: { partitionKey: product_id }
+  reviews: { partitionKey: product_id, sortKey: review_id }
+  brands: { partitionKey: brand_id }
+indexes:
+  products:
+    source: products
+    joins:
+      reviews: { source: reviews, on: { product_id: "{product_id}" } }
+      brand: { source: brands, on: { brand_id: "{brand_id}" } }
+    fields: { price: number }
+    store: [reviews.stars, brand.name]
+`);
+  await stack.put("brands", { brand_id: "b", name: "Acme" });
+  await stack.put("products", ...[0, 1, 2].map((price) => ({ product_id: `p${price}`, price, brand_id: "b" })));
+  await stack.put(
+    "reviews",
+    { product_id: "p1", review_id: "a", stars: 5 },
+    { product_id: "p2", review_id: "a", stars: 3 },
+    { product_id: "p2", review_id: "b", stars: 4 },
+  );
+  await stack.drain();
+  const { stdout } = await searchIn(stack, "sort=price", "--csv");
+  expect(parse(stdout, { bom: true })).toEqual([
+    ["product_id", "price", "reviews.stars", "brand.name"],
+    ["p0", "0", "", "Acme"],
+    ["p1", "1", "[5]", "Acme"],
+    ["p2", "2", "[3,4]", "Acme"],
+  ]);
+});
+
 test("--count prints each group with its stats", async () => {
   const stack = await testStack();
   const products = [
