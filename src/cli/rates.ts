@@ -8,8 +8,8 @@ export interface RateOptions {
   readonly maxWriteUnits?: number;
 }
 
-export function rateOption(kind: "read" | "write"): Option {
-  const share = kind === "read" ? ", and at most a quarter of what a source has provisioned" : "";
+export function rateOption(kind: "read" | "write", { ofSource = kind === "read" } = {}): Option {
+  const share = ofSource ? ", and at most a quarter of what a source has provisioned" : "";
   const description = `${kind} units a second for this process (default: ${DEFAULT_RATES[kind]}${share}; no limit on stage local)`;
   return new Option(`--max-${kind}-units <number>`, description).argParser(parsePositive);
 }

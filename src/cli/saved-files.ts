@@ -1,6 +1,6 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { messageOf, SakuinError, within } from "../core/errors.ts";
+import { messageOf, refuseInput, within } from "../core/errors.ts";
 import { parseJson, parseSaved, type Saved } from "../core/maintain/replay/saved.ts";
 import { isBlank } from "../core/values/attribute.ts";
 
@@ -11,25 +11,23 @@ const S3_FAILURE_NAME = /\d{4}-\d\d-\d\dT[\d.]+-[\da-f-]{36}$/;
 
 /** The file itself, or the event files anywhere under a folder. */
 export async function listSavedFiles(path: string): Promise<string[]> {
-  const found = await stat(path).catch((error: unknown) => {
-    throw new SakuinError("input.invalid", `Cannot read ${path}: ${messageOf(error)}`);
-  });
+  const found = await stat(path).catch((error: unknown) => refuseInput(`Cannot read ${path}: ${messageOf(error)}`));
   if (!found.isDirectory()) return [path];
   const files = (await readdir(path, { recursive: true, withFileTypes: true }))
     .filter((entry) => !entry.isDirectory())
     .filter(({ name }) => EVENT_EXTENSIONS.includes(extname(name).toLowerCase()) || S3_FAILURE_NAME.test(name))
     .map((entry) => join(entry.parentPath, entry.name));
   if (files.length > 0) return files.sort();
-  throw new SakuinError("input.invalid", `${path} holds no ${EVENT_EXTENSIONS.join(", ")} files.`);
+  return refuseInput(`${path} holds no ${EVENT_EXTENSIONS.join(", ")} files.`);
 }
 
 /** One JSON document, or one on each line. */
 export async function readSavedFile(file: string): Promise<Saved[]> {
-  if ((await stat(file)).size > MAX_FILE_BYTES) throw new SakuinError("input.invalid", "It is over 256 MB. Split it.");
+  if ((await stat(file)).size > MAX_FILE_BYTES) refuseInput("It is over 256 MB. Split it.");
   const text = decode(await readFile(file));
   const lines = text.split(/\r\n?|\n/);
   const [first, second] = lines.filter((line) => line.trim() !== "");
-  if (first === undefined) throw new SakuinError("input.invalid", "It is empty.");
+  if (first === undefined) refuseInput("It is empty.");
   if (second === undefined || !/^\s*\{.*\}\s*$/s.test(first)) return parseSaved(parseJson(text));
 
   return lines.flatMap((line, i) => (isBlank(line) ? [] : within(`Line ${i + 1}`, () => parseSaved(parseJson(line)))));
@@ -40,6 +38,6 @@ function decode(bytes: Buffer): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    throw new SakuinError("input.invalid", "It is not UTF-8. Save it as UTF-8.");
+    return refuseInput("It is not UTF-8. Save it as UTF-8.");
   }
 }

@@ -1,4 +1,4 @@
-import type { Cost, SearchPage, Suggestions } from "../core/query/answer.ts";
+import type { CountPage, SearchPage, Suggestions } from "../core/query/answer.ts";
 
 /** What `sakuin types` writes for each index. */
 export interface IndexTypes {
@@ -178,14 +178,11 @@ export interface FacetResult {
   readonly exact: boolean;
 }
 
-export interface CountResult extends Pick<SearchResult<object>, "corrected" | "dropped" | "stats"> {
-  readonly count: number;
-  readonly groups?: Record<string, number>;
-  /** With `by`: the matches that are in no group. */
-  readonly missing?: number;
+export interface CountResult
+  extends Pick<CountPage, "count" | "groups" | "missing" | "corrected" | "dropped" | "cost"> {
+  readonly stats?: SearchResult<object>["stats"];
   /** With `by` and `stats`: by group, and then by field. */
   readonly groupStats?: Readonly<Record<string, SearchResult<object>["stats"]>>;
-  readonly cost: Cost;
 }
 
 export interface Client<Indexes extends Record<keyof Indexes, IndexTypes>, Sources = Record<string, object>> {

@@ -65,7 +65,9 @@ export class Api {
     const headers = typeof given === "function" ? await given() : given;
     const ask = (): Promise<string> =>
       withTimeout(address, timeoutSeconds, (signal) =>
-        bodyOf(address, () => send(`${address}?${query}`, { headers, signal })),
+        bodyOf(address, () => send(`${address}?${query}`, { headers, signal })).catch((error) =>
+          explain(address, error),
+        ),
       );
     // The headers are part of the key, so users share nothing. A token that `fetch` adds cannot be seen from here.
     const isUserUnknown = signedIn && !Object.keys(headers).some((name) => NAMES_USER.test(name));
@@ -111,8 +113,8 @@ function withTimeout<T>(address: string, seconds: number, run: (signal: AbortSig
 
 /** Gives JSON, or fails. */
 async function bodyOf(address: string, send: () => Promise<Response>): Promise<string> {
-  const response = await explainingFailure(address, send);
-  const text = await explainingFailure(address, () => response.text());
+  const response = await send();
+  const text = await response.text();
   let body: { error?: { code: string; message: string } } | null;
   try {
     body = JSON.parse(text);
@@ -129,19 +131,15 @@ async function bodyOf(address: string, send: () => Promise<Response>): Promise<s
 }
 
 /** A browser hides an answer that lacks CORS headers, as API Gateway's own may, behind the TypeError of a lost network. */
-async function explainingFailure<T>(address: string, read: () => Promise<T>): Promise<T> {
-  try {
-    return await read();
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    const causes = [
-      "the token is missing or has expired (401)",
-      "the index is not public (403)",
-      "the rate limit was passed (429)",
-      "this page's origin is not under cors in sakuin.yml",
-      "or the network or the url is at fault",
-    ];
-    const message = `No answer from ${address} could be read (${error.message}). Perhaps ${causes.join(", ")}.`;
-    throw new SearchError(0, undefined, message, { cause: error });
-  }
+function explain(address: string, error: unknown): never {
+  if (!(error instanceof TypeError)) throw error;
+  const causes = [
+    "the token is missing or has expired (401)",
+    "the index is not public (403)",
+    "the rate limit was passed (429)",
+    "this page's origin is not under cors in sakuin.yml",
+    "or the network or the url is at fault",
+  ];
+  const message = `No answer from ${address} could be read (${error.message}). Perhaps ${causes.join(", ")}.`;
+  throw new SearchError(0, undefined, message, { cause: error });
 }

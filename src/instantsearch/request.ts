@@ -16,18 +16,7 @@ export interface SearchRequest {
   readonly params?: object;
 }
 
-/** The parameters that need no translation. */
-interface Settings {
-  readonly query: string;
-  readonly page: number;
-  readonly hitsPerPage: number;
-  readonly maxValuesPerFacet: number;
-  readonly restrictSearchableAttributes: readonly string[];
-  readonly highlightPreTag: string;
-  readonly highlightPostTag: string;
-  readonly attributesToSnippet: readonly string[];
-  readonly snippetEllipsisText: string;
-}
+type Settings = Readonly<typeof DEFAULTS>;
 
 interface Params extends Partial<Settings>, GeoParams {
   readonly facets?: string | readonly string[];
@@ -56,15 +45,16 @@ const MAX_PAGED_HITS = 1000;
 const MAX_SNIPPET_CHARACTERS = 1000;
 /** Algolia measures a snippet in words, and the API in characters. */
 const CHARACTERS_PER_WORD = 6;
-const DEFAULTS: Settings = {
+/** The parameters that need no translation. */
+const DEFAULTS = {
   query: "",
   page: 0,
   hitsPerPage: 20,
   maxValuesPerFacet: 100,
-  restrictSearchableAttributes: [],
+  restrictSearchableAttributes: [] as readonly string[],
   highlightPreTag: "<mark>",
   highlightPostTag: "</mark>",
-  attributesToSnippet: [],
+  attributesToSnippet: [] as readonly string[],
   snippetEllipsisText: "…",
 };
 /** These only feed Algolia's analytics, and change no result. */

@@ -15,9 +15,9 @@ interface End {
 
 /**
  * The writes that the local runner had yet to index when they were first looked for. Later ones do not add to it.
- * Each call of the result gives a source table that still has such writes.
+ * Each call of the result names a source table that still has such writes.
  */
-export function backlog(runtime: Runtime, streams: Streams): () => Promise<string | undefined> {
+export function earlierWrites(runtime: Runtime, streams: Streams): () => Promise<{ reason: string } | undefined> {
   const endsByStream = new Map<string, End[]>();
   const isIndexed = async (table: string, streamArn: string): Promise<boolean> => {
     if (!endsByStream.has(streamArn)) {
@@ -34,7 +34,8 @@ export function backlog(runtime: Runtime, streams: Streams): () => Promise<strin
   return async () => {
     const followed = [...(await followedStreams(runtime))];
     const indexed = await Promise.all(followed.map(([streamArn, table]) => isIndexed(table, streamArn)));
-    return followed[indexed.indexOf(false)]?.[1];
+    const [, table] = followed[indexed.indexOf(false)] ?? [];
+    return table === undefined ? undefined : { reason: `Table ${table} has writes that are not indexed yet.` };
   };
 }
 

@@ -20,43 +20,37 @@ export interface LocalDatabase {
   readonly connection: Connection;
   /** Settles if the database is known to have ended. */
   readonly ended: Promise<unknown>;
-  stop(): Promise<void>;
 }
 
 /** A database that someone else runs. */
 export function externalDatabase(endpoint: string): LocalDatabase {
   const connection = connectionFor(LOCAL_STAGE, endpoint);
-  return { endpoint, connection, ended: new Promise(() => {}), stop: async () => {} };
+  return { endpoint, connection, ended: new Promise(() => {}) };
 }
 
-/** DynamoDB Local behind a loopback port. It keeps its data in memory, unless given a folder. */
-export async function startDatabase(port: number, folder?: string): Promise<LocalDatabase> {
+/**
+ * DynamoDB Local behind a loopback port. It keeps its data in memory, unless given a folder. It adds to `undo` the steps
+ * that stop it, to be taken from the last to the first, also if it fails.
+ */
+export async function startDatabase(undo: (() => unknown)[], port: number, folder?: string): Promise<LocalDatabase> {
   const front = await listenOnLoopback(port, "--db-port");
-  try {
-    const keyId = folder ? keyIdIn(folder) : newKeyId();
-    const portFile = folder && join(folder, "emulator-port");
-    if (portFile) await checkUnused(folder, portFile);
-    const emulator = await startEmulator(folder);
-    if (portFile) writeFileSync(portFile, `${emulator.port}`);
-    front.serve(forwardTo({ port: emulator.port, keyId, region: REGION }));
-    return {
-      endpoint: front.url,
-      connection: {
-        ...connectionFor(LOCAL_STAGE, `http://127.0.0.1:${emulator.port}`),
-        region: REGION,
-        credentials: { accessKeyId: keyId, secretAccessKey: "local" },
-      },
-      ended: emulator.ended,
-      async stop() {
-        await front.close();
-        await emulator.stop();
-        if (portFile) rmSync(portFile, { force: true });
-      },
-    };
-  } catch (error) {
-    await front.close();
-    throw error;
-  }
+  undo.push(front.close);
+  const keyId = folder ? keyIdIn(folder) : newKeyId();
+  const portFile = folder && join(folder, "emulator-port");
+  if (portFile) await checkUnused(folder, portFile);
+  const emulator = await startEmulator(folder);
+  undo.push(() => portFile && rmSync(portFile, { force: true }), emulator.stop);
+  if (portFile) writeFileSync(portFile, `${emulator.port}`);
+  front.serve(forwardTo(emulator.port, keyId, REGION));
+  return {
+    endpoint: front.url,
+    connection: {
+      ...connectionFor(LOCAL_STAGE, `http://127.0.0.1:${emulator.port}`),
+      region: REGION,
+      credentials: { accessKeyId: keyId, secretAccessKey: "local" },
+    },
+    ended: emulator.ended,
+  };
 }
 
 function newKeyId(): string {

@@ -1,18 +1,11 @@
 import { Agent, type RequestListener, request as send } from "node:http";
 import { pipeline } from "node:stream";
 
-/** Where, and under which name, DynamoDB Local keeps the one database that Sakuin uses. */
-export interface Database {
-  readonly port: number;
-  readonly keyId: string;
-  readonly region: string;
-}
-
 /**
  * DynamoDB Local listens on every interface, checks no signature, and keeps a database for each key id and Region.
  * This puts the secret key id into each request, so any credentials reach the data here and none do from outside.
  */
-export function forwardTo({ port, keyId, region }: Database): RequestListener {
+export function forwardTo(port: number, keyId: string, region: string): RequestListener {
   const agent = new Agent({ keepAlive: true, timeout: 5000 });
   const authorization = `AWS4-HMAC-SHA256 Credential=${keyId}/20240101/${region}/dynamodb/aws4_request, SignedHeaders=host, Signature=0`;
 

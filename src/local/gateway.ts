@@ -3,13 +3,12 @@ import { unescape as decodeLeniently } from "node:querystring";
 import type { HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import { cors } from "hono/cors";
-import type { Claims } from "../aws/api/claims.ts";
+import { parseClaims } from "../aws/api/claims.ts";
 import { type HttpEvent, queryHandler } from "../aws/api/query-handler.ts";
 import { SIGNED_IN_PREFIX } from "../aws/api/routes.ts";
 import { allows } from "../aws/lambda/cors.ts";
 import type { Stack } from "../core/definition/stack.ts";
 import type { Runtime } from "../core/store/runtime.ts";
-import { isObject } from "../core/values/wire.ts";
 import { encodeRawBytes } from "./loopback.ts";
 
 const CLAIMS_HEADER = "x-sakuin-claims";
@@ -43,7 +42,7 @@ function toEvent({ url = "/", method = "GET", headers }: IncomingMessage): HttpE
   if (!request.rawPath.startsWith(`${SIGNED_IN_PREFIX}/`)) {
     return { ...request, routeKey: "$default", requestContext: { http } };
   }
-  const claims = parseClaims(`${headers[CLAIMS_HEADER]}`);
+  const claims = parseClaims(Buffer.from(`${headers[CLAIMS_HEADER]}`, "latin1"));
   const routeKey = `GET ${SIGNED_IN_PREFIX}/{proxy+}`;
   // The handler reads a claim in square brackets from the token itself.
   const authorization = `local.${Buffer.from(JSON.stringify(claims ?? {})).toString("base64url")}.unsigned`;
@@ -55,13 +54,4 @@ function toEvent({ url = "/", method = "GET", headers }: IncomingMessage): HttpE
       requestContext: { http, authorizer: { jwt: { claims } } },
     }
   );
-}
-
-function parseClaims(header: string): Claims | undefined {
-  try {
-    const claims: unknown = JSON.parse(Buffer.from(header, "latin1").toString());
-    return isObject(claims) ? claims : undefined;
-  } catch {
-    return undefined;
-  }
 }

@@ -61,8 +61,7 @@ export async function launch(config: Config, options: LaunchOptions): Promise<La
     const server = await listenOnLoopback(options.port ?? 0, "--port");
     undo.push(server.close);
     const { endpoint, dbPort = 0, data } = options;
-    const database = endpoint ? externalDatabase(endpoint) : await startDatabase(dbPort, data);
-    undo.push(database.stop);
+    const database = endpoint ? externalDatabase(endpoint) : await startDatabase(undo, dbPort, data);
 
     const client = new DynamoDBClient(database.connection);
     const streamsClient = new DynamoDBStreamsClient(database.connection);

@@ -6,7 +6,7 @@ import { isStuckFanOut, type OpenFanOut, readOpenFanOuts } from "../core/maintai
 import { readStatus } from "../core/maintain/status.ts";
 import type { Runtime } from "../core/store/runtime.ts";
 import type { Streams } from "../core/store/streams.ts";
-import { backlog } from "./backlog.ts";
+import { earlierWrites } from "./backlog.ts";
 import { readHeartbeat } from "./runner-state.ts";
 
 /** Long enough for a `sakuin local` that was started a moment ago to show itself, or to get over a passing fault. */
@@ -113,14 +113,6 @@ function earlierFanOuts(runtime: Runtime): () => Promise<Pending | undefined> {
     if (!first) return undefined;
     const reason = `Index "${first.lease.index}": a change to a row of join "${first.join}" has not reached all of its items yet.`;
     return { reason, stuck: isStuckFanOut(first) };
-  };
-}
-
-function earlierWrites(runtime: Runtime, streams: Streams): () => Promise<Pending | undefined> {
-  const tableBehind = backlog(runtime, streams);
-  return async () => {
-    const table = await tableBehind();
-    return table === undefined ? undefined : { reason: `Table ${table} has writes that are not indexed yet.` };
   };
 }
 

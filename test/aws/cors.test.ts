@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { corsOf, withCors } from "../../src/aws/lambda/cors.ts";
+import { withCors } from "../../src/aws/lambda/cors.ts";
 
 const answer = async () => ({ statusCode: 404, headers: { "content-type": "application/json" }, body: "{}" });
 const ask = (cors, method, origin) =>
-  withCors(corsOf({ cors }), answer)({ requestContext: { http: { method } }, headers: { origin } });
+  withCors(cors, answer)({ requestContext: { http: { method } }, headers: { origin } });
 
 test.for([
   [["https://shop.example"], "https://shop.example", true],

@@ -68,17 +68,19 @@ function membersOf(token: Token, name: string): string[] {
 function unflattened({ claims, authorization = "" }: Token, name: string): unknown {
   const verified = claimIn(claims, name);
   if (typeof verified !== "string" || !FLATTENED.test(verified)) return verified;
-  const original = claimIn(payloadOf(authorization), name);
+  const payload = Buffer.from(BEARER.exec(authorization)?.[1] ?? "", "base64url");
+  const original = claimIn(parseClaims(payload) ?? {}, name);
   if ((Array.isArray(original) ? `[${original.join(" ")}]` : original) === verified) return original;
   return refuseClaim(name, "is not a string or a list in the token of the Authorization header");
 }
 
-function payloadOf(authorization: string): Claims {
+/** Undefined unless the bytes are a JSON object. */
+export function parseClaims(json: Buffer): Claims | undefined {
   try {
-    const payload: unknown = JSON.parse(Buffer.from(BEARER.exec(authorization)?.[1] ?? "", "base64url").toString());
-    return isObject(payload) ? payload : {};
+    const claims: unknown = JSON.parse(json.toString());
+    return isObject(claims) ? claims : undefined;
   } catch {
-    return {};
+    return undefined;
   }
 }
 

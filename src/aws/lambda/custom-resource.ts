@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { CloudFormationCustomResourceEvent } from "aws-lambda";
 import { failureDetails, messageOf } from "../../core/errors.ts";
 import { deadlineOf, type Invocation } from "../../core/store/deadline.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
@@ -8,15 +9,9 @@ const MAX_REASON_CHARACTERS = 560;
 const ANSWER_ATTEMPTS = 3;
 const ANSWER_TIMEOUT = 3000;
 
-export interface ResourceRequest<Properties> {
-  readonly RequestType: "Create" | "Update" | "Delete";
-  readonly ResponseURL: string;
-  readonly StackId: string;
-  readonly RequestId: string;
-  readonly LogicalResourceId: string;
-  readonly PhysicalResourceId?: string;
-  readonly ResourceProperties: Properties;
-}
+export type ResourceRequest<Properties> = CloudFormationCustomResourceEvent<Properties> & {
+  PhysicalResourceId?: string;
+};
 
 export type ResourceHandler<Properties> = (
   request: ResourceRequest<Properties>,

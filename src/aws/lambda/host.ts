@@ -24,7 +24,9 @@ export function createHost(declared: Stack = bundledStack()): Host {
   const stack = withRealNames(declared, process.env[TABLES_VARIABLE]);
   const connection = connectionFor(stack.stage);
   const logger = new Logger({ serviceName: stackName(stack) });
-  const count = createCount(stack);
+  // Each count goes out at once, as a log line that CloudWatch turns into a metric.
+  const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName: stackName(stack), singleMetric: true });
+  const count: Count = (name, value) => void metrics.addMetric(name, MetricUnit.Count, value);
   const runtime = createRuntime(stack, dynamoStore(new DynamoDBClient(connection)), logger);
   const merging = { ...runtime.merging, onUnrecorded: () => count("StuckMerges", 1) };
   return { stack, connection, count, runtime: { ...runtime, merging } };
@@ -49,10 +51,4 @@ export function logged<Arguments extends unknown[], Result>(
       throw error;
     }
   };
-}
-
-/** Each count goes out at once, as a log line that CloudWatch turns into a metric. */
-function createCount(stack: Stack): Count {
-  const metrics = new Metrics({ namespace: METRIC_NAMESPACE, serviceName: stackName(stack), singleMetric: true });
-  return (name, value) => void metrics.addMetric(name, MetricUnit.Count, value);
 }

@@ -13,7 +13,7 @@ import { type StreamHandler, streamHandler } from "../../core/write/stream.ts";
 import { type QueryHandler, queryHandler } from "../api/query-handler.ts";
 import { forControlPlane } from "../control-plane.ts";
 import { type DeploymentProperties, STACK_ID_VARIABLE } from "./contract.ts";
-import { corsOf, withCors } from "./cors.ts";
+import { withCors } from "./cors.ts";
 import type { ResourceHandler } from "./custom-resource.ts";
 import { type DescribeStack, deployHandler, reconcileTargets } from "./deploy.ts";
 import { createHost, logged } from "./host.ts";
@@ -40,7 +40,7 @@ export function createQueryHandler(declared?: Stack): QueryHandler {
   const cacheBytes = (Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE) * 2 ** 20) / 4 || undefined;
   const store = countingReads(runtime.store, count);
   const handler = queryHandler({ ...runtime, store }, stack, () => count("FailedSearches", 1), cacheBytes);
-  return withCors(corsOf(stack.config), handler);
+  return withCors(stack.config.cors, handler);
 }
 
 export function createBuildHandler(declared?: Stack): QueueHandler {

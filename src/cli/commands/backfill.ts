@@ -15,9 +15,12 @@ import type { Runtime } from "../../core/store/runtime.ts";
 import { type CommonOptions, command, openSession, type Session } from "../command.ts";
 import { chooseIndexes } from "../deployed.ts";
 import { describeCoverage } from "../describe-coverage.ts";
-import { withProgress } from "../progress.ts";
+import { describeProgress } from "../progress.ts";
 import { paceOf, type RateOptions, rateOption } from "../rates.ts";
 import { counted, printableLines, printJson } from "../terminal.ts";
+
+/** A terminal redraws one line. A log gets a new line each time, so it gets fewer. */
+const DRAW_EVERY = { terminal: 1000, log: 5000 };
 
 interface BackfillOptions extends CommonOptions, RateOptions {
   readonly rebuild?: boolean;
@@ -82,10 +85,28 @@ async function build(
   }
 }
 
-/** Builds an index's target, and shows how that is going. */
+/** Builds an index's target, and shows on standard error how that is going. It reads checkpoints, so other workers count too. */
 export async function buildWithProgress(runtime: Runtime, name: string, work: ScanOptions): Promise<Progress> {
   const read = async (): Promise<Progress> => readProgress(runtime, (await leaseTarget(runtime, name)).generation);
-  await withProgress(name, read, () => backfill(runtime, name, work));
+  const terminal = process.stderr.isTTY;
+  const startedAt = Date.now();
+  const first = await read();
+  let running = true;
+  const draw = (progress: Progress): void => {
+    const line = `${name} ${describeProgress(progress, { rows: first.rows, millisecondsAgo: Date.now() - startedAt })}`;
+    // The cursor goes back to the start of the line, so that a warning replaces the bar.
+    if (running) process.stderr.write(terminal ? `\x1b[K${line.slice(0, process.stderr.columns - 1)}\r` : `${line}\n`);
+  };
+
+  draw(first);
+  const timer = setInterval(() => read().then(draw, () => {}), DRAW_EVERY[terminal ? "terminal" : "log"]);
+  try {
+    await backfill(runtime, name, work);
+  } finally {
+    running = false;
+    clearInterval(timer);
+    if (terminal) process.stderr.write("\x1b[K");
+  }
   return read();
 }
 

@@ -4,12 +4,9 @@ import { defineIndex } from "../../core/definition/definition.ts";
 import { pacerFor } from "../../core/store/pacer.ts";
 import type { Units } from "../../core/store/units.ts";
 import { type CommonOptions, command, openSession, parsePositive } from "../command.ts";
-import { type BulkEstimate, type ChangeEstimate, estimate } from "../estimate/estimate.ts";
-import type { ItemCount } from "../estimate/item-count.ts";
-import { type JoinEstimate, sampleJoins } from "../estimate/joins.ts";
-import type { ShardEstimate } from "../estimate/pace.ts";
+import { type BulkEstimate, type Estimate, estimate } from "../estimate/estimate.ts";
+import { sampleJoins } from "../estimate/joins.ts";
 import { type Sample, takeSample } from "../estimate/sample.ts";
-import type { SearchEstimate } from "../estimate/search.ts";
 import { duration } from "../progress.ts";
 import { type Cell, counted, printJson, tableLines } from "../terminal.ts";
 
@@ -25,20 +22,7 @@ interface Prices {
 
 type Priced<T> = T & { readonly dollars: number };
 
-interface Report {
-  readonly index: string;
-  readonly items: number;
-  /** The totals are at least as rough as this. */
-  readonly itemsRange: Omit<ItemCount, "likely">;
-  readonly sample: { readonly rows: number } & Pick<Sample, "tableRows" | "complete" | "cutShort">;
-  readonly changes: readonly Priced<ChangeEstimate>[];
-  readonly joins?: readonly Priced<JoinEstimate>[];
-  readonly backfill: Priced<BulkEstimate>;
-  readonly sweep: Priced<BulkEstimate>;
-  readonly shards?: ShardEstimate;
-  readonly storage: { readonly bytes: number; readonly dollarsPerMonth: number };
-  readonly search?: Omit<SearchEstimate, "warm" | "cold"> & Record<"warm" | "cold", Priced<Units>>;
-}
+type Report = ReturnType<typeof reportOf>;
 
 export const estimateCommand: Command = command(
   "estimate",
@@ -59,43 +43,13 @@ async function run(
 ): Promise<void> {
   const { stack, runtime } = await openSession(options);
   const { writePrice, readPrice, storagePrice } = options;
-  const priced = <T extends Units>(units: T): Priced<T> => ({
-    ...units,
-    dollars: (units.writeUnits * writePrice + units.readUnits * readPrice) / MILLION,
-  });
-  const pricedRead = (readUnits: number): Priced<Units> => priced({ readUnits, writeUnits: 0 });
-
   const pacer = pacerFor(runtime, stack);
   const reports: Report[] = [];
   for (const index of name === undefined ? stack.config.indexes : [findIndex(stack.config, name)]) {
     const definition = defineIndex(stack, index);
     const sample = await takeSample(runtime, definition, options.sample, pacer);
     const joined = await sampleJoins(runtime, definition, options.sample, pacer);
-    const { items, changes, joins, backfill, sweep, storageBytes, search, shards } = await estimate(
-      stack,
-      index,
-      sample,
-      joined,
-      options.peak,
-    );
-    reports.push({
-      index: index.name,
-      items,
-      itemsRange: { low: sample.items.low, high: sample.items.high },
-      sample: {
-        rows: sample.rowsRead,
-        tableRows: sample.tableRows,
-        complete: sample.complete,
-        cutShort: sample.cutShort,
-      },
-      changes: changes.map(priced),
-      joins: joins?.map(priced),
-      backfill: priced(backfill),
-      sweep: priced(sweep),
-      shards,
-      storage: { bytes: storageBytes, dollarsPerMonth: (storageBytes / 2 ** 30) * storagePrice },
-      search: search && { ...search, warm: pricedRead(search.warm), cold: pricedRead(search.cold) },
-    });
+    reports.push(reportOf(index.name, sample, await estimate(stack, index, sample, joined, options.peak), options));
   }
 
   if (options.json) return printJson({ prices: { writePrice, readPrice, storagePrice }, indexes: reports });
@@ -104,6 +58,31 @@ async function run(
     `\nAt $${writePrice} a million write units, $${readPrice} a million read units and $${storagePrice} a GB-month.`,
   );
   console.log("A change to any other attribute costs no write units. Lambda and API Gateway are billed apart.");
+}
+
+/** An estimate with its prices, as `--json` prints it. */
+function reportOf(index: string, sample: Sample, estimated: Estimate, prices: Prices) {
+  const { items, changes, joins, backfill, sweep, storageBytes, search, shards } = estimated;
+  const { rowsRead: rows, tableRows, complete, cutShort } = sample;
+  const priced = <T extends Units>(units: T): Priced<T> => ({
+    ...units,
+    dollars: (units.writeUnits * prices.writePrice + units.readUnits * prices.readPrice) / MILLION,
+  });
+  const pricedRead = (readUnits: number): Priced<Units> => priced({ readUnits, writeUnits: 0 });
+  return {
+    index,
+    items,
+    /** The totals are at least as rough as this. */
+    itemsRange: { low: sample.items.low, high: sample.items.high },
+    sample: { rows, tableRows, complete, cutShort },
+    changes: changes.map(priced),
+    joins: joins?.map(priced),
+    backfill: priced(backfill),
+    sweep: priced(sweep),
+    shards,
+    storage: { bytes: storageBytes, dollarsPerMonth: (storageBytes / 2 ** 30) * prices.storagePrice },
+    search: search && { ...search, warm: pricedRead(search.warm), cold: pricedRead(search.cold) },
+  };
 }
 
 function linesOf(report: Report): string[] {

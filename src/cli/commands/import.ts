@@ -4,20 +4,20 @@ import { findSource } from "../../core/definition/config.ts";
 import { LOCAL_STAGE, sourceTableName } from "../../core/definition/stack.ts";
 import { SakuinError } from "../../core/errors.ts";
 import { checkKey } from "../../core/maintain/build/targets.ts";
-import { DEFAULT_RATES, pacerFor } from "../../core/store/pacer.ts";
-import { type CommonOptions, command, openSession, parsePositive } from "../command.ts";
+import { pacerFor } from "../../core/store/pacer.ts";
+import { type CommonOptions, command, openSession } from "../command.ts";
 import { isDateFormat } from "../import/dates.ts";
 import type { Keep } from "../import/duplicates.ts";
 import { firstPass } from "../import/first-pass.ts";
 import type { Input } from "../import/input.ts";
 import { writeItems } from "../import/write-items.ts";
+import { type RateOptions, rateOption } from "../rates.ts";
 import { counted, printable } from "../terminal.ts";
 
 const PROGRESS_INTERVAL = 2000;
 
-interface ImportOptions extends CommonOptions, Omit<Input, "file" | "onSplit"> {
+interface ImportOptions extends CommonOptions, RateOptions, Omit<Input, "file" | "onSplit"> {
   readonly duplicates?: Keep;
-  readonly maxWriteUnits?: number;
   readonly yes?: boolean;
 }
 
@@ -53,11 +53,7 @@ export const importCommand: Command = command(
       "which to keep of rows that share a key and differ; by default they are refused",
     ).choices(["first", "last"]),
   )
-  .option(
-    "--max-write-units <number>",
-    `write units a second (default: ${DEFAULT_RATES.write}, or a quarter of a provisioned table's; no limit on stage local)`,
-    parsePositive,
-  )
+  .addOption(rateOption("write", { ofSource: true }))
   .option("--yes", "do not ask before writing to a stage other than local")
   .action(run);
 
@@ -78,7 +74,7 @@ async function run(sourceName: string, file: string, options: ImportOptions): Pr
   announcePace(units, pacer.rate(table, "write"));
 
   let written = 0;
-  await writeItems(runtime, { table, pacer }, read(), (count) => {
+  await writeItems(runtime, table, pacer, read(), (count) => {
     written = count;
     progress(`Wrote ${count} of ${items} items`);
   }).catch(

@@ -34,7 +34,7 @@ export async function* jsonRecords(
   function* release(values: AttributeValue[]): Generator<JsonRecord> {
     for (const value of values.splice(0)) {
       released = { characters, line, size: tree.size };
-      yield { value, line: tree.lineOf(value) ?? line };
+      yield { value, line: tree.startLines.get(value) ?? line };
     }
   }
   // A line that was cut short shows as a fault only on the next one.

@@ -29,7 +29,8 @@ export class JsonTree {
   readonly open: Branch[] = [];
   /** Of all that has been read: one for each value, and one for each character of an attribute's name. */
   size = 0;
-  readonly #startLines = new WeakMap<AttributeValue, number>();
+  /** The line on which each object starts that is near enough to the top to be an item. */
+  readonly startLines = new WeakMap<AttributeValue, number>();
   readonly #tokenize = jsonParser({ streamValues: false, jsonStreaming: true, maxDepth: MAX_JSON_DEPTH });
 
   /** Gives the outermost values that end within this text. */
@@ -51,14 +52,9 @@ export class JsonTree {
     if (this.#tokens(none).length > 0) refuse("expected an object.");
   }
 
-  /** The line on which an object starts, if it is near enough to the top to be an item. */
-  lineOf(value: AttributeValue | undefined): number | undefined {
-    return value && this.#startLines.get(value);
-  }
-
   #begin(value: AttributeValue, line: number): undefined {
     this.open.push({ value, line });
-    if (value.M && this.open.length <= WRAPPER_DEPTH + 1) this.#startLines.set(value, line);
+    if (value.M && this.open.length <= WRAPPER_DEPTH + 1) this.startLines.set(value, line);
   }
 
   #tokens(text: string | typeof none): Token[] {

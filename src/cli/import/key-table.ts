@@ -23,12 +23,8 @@ interface Shard {
  * table with linear probing, because a Map takes several times that and holds no more than 16 million keys.
  */
 export class KeyTable {
+  size = 0;
   readonly #shards = new Map<number, Shard>();
-  #size = 0;
-
-  get size(): number {
-    return this.#size;
-  }
 
   /** Gives the entry that the key had. The new row takes its place if there was none, or if `replace` is set. */
   add(key: string, content: string, row: number, replace: boolean): KeyEntry | undefined {
@@ -36,7 +32,7 @@ export class KeyTable {
     const earlier = entryIn(slot, wanted);
     if (!earlier || replace) slot.set(wanted.with(ROW, row));
     if (earlier) return earlier;
-    this.#size++;
+    this.size++;
     if (++shard.size * SLOT_WORDS > shard.words.length * MAX_LOAD) shard.words = doubled(shard.words);
     return undefined;
   }

@@ -9,15 +9,11 @@ const GROUP_ITEMS = 8 * MAX_BATCH_WRITE;
 /** Write units, so 1 MB at most. */
 const GROUP_UNITS = 1024;
 
-export interface Destination {
-  readonly table: string;
-  readonly pacer: Pacer;
-}
-
 /** Writes items whose keys all differ, in groups, and reports how many are done after each. */
 export async function writeItems(
   runtime: Runtime,
-  { table, pacer }: Destination,
+  table: string,
+  pacer: Pacer,
   items: AsyncIterable<Item>,
   report: (written: number) => void,
 ): Promise<void> {

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { parse } from "yaml";
 import { loadConfig, parseConfig } from "../../core/config/load.ts";
 import { needsDictionary } from "../../core/definition/config.ts";
-import { hasCode, messageOf, SakuinError } from "../../core/errors.ts";
+import { hasCode, messageOf, SakuinError, unless } from "../../core/errors.ts";
 import { DICTIONARY_VERSIONS } from "../../core/language/versions.ts";
 import { EMULATOR_PACKAGE } from "../../local/emulator.ts";
 import { completeManifest, PACKAGE_FOLDER } from "./manifest.ts";
@@ -29,14 +29,9 @@ export function toolsFor(serverless: boolean): string[] {
 
 /** The dictionaries that a project needs: for the configuration in `file`, or if there is none yet, for `config`. */
 export function dictionariesFor(file: string, config: string): string[] {
-  try {
-    const inForce = existsSync(file) ? loadConfig(file) : parseConfig(parse(config));
-    return needsDictionary(inForce) ? Object.keys(DICTIONARY_VERSIONS) : [];
-  } catch (error) {
-    // The user's own file is kept as it is, and the first command that uses it reports its mistakes.
-    if (hasCode(error, "config.invalid")) return [];
-    throw error;
-  }
+  // The user's own file is kept as it is, and the first command that uses it reports its mistakes.
+  const inForce = unless("config.invalid", () => (existsSync(file) ? loadConfig(file) : parseConfig(parse(config))));
+  return inForce && needsDictionary(inForce) ? Object.keys(DICTIONARY_VERSIONS) : [];
 }
 
 /** The file of another Serverless service in this folder, if there is one. */

@@ -3,7 +3,7 @@ import type { IndexConfig } from "../../core/definition/config.ts";
 import { attributesRead, type Definition, defineIndex } from "../../core/definition/definition.ts";
 import type { Stack } from "../../core/definition/stack.ts";
 import { meetsWhere } from "../../core/definition/where.ts";
-import { getOne } from "../../core/store/batches.ts";
+import { getOne, removeAll } from "../../core/store/batches.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { fingerprint, type Item, itemBytes, valueAt } from "../../core/values/attribute.ts";
 import { encodeNumber } from "../../core/values/bytes.ts";
@@ -11,7 +11,7 @@ import { readLatest } from "../../core/write/observe.ts";
 import { type Draft, type Edit, type ItemRequest, refuse, type Written } from "./changes.ts";
 import { draftOf, edited, keyFrom, type Surroundings } from "./edits.ts";
 import { type Column, pageIndex } from "./model.ts";
-import { SourceWriter } from "./source-writer.ts";
+import { addItem, keyIn, updateItem } from "./source-writer.ts";
 
 const MAX_ITEM_BYTES = 400 * 1024;
 const ROWS_CONSULTED = 1000;
@@ -32,7 +32,6 @@ export async function act(parts: PageParts, index: IndexConfig, request: ItemReq
   const { action, edits } = request;
   const definition = defineIndex(stack, index);
   const table = definition.sourceTable;
-  const writer = new SourceWriter(client, table, definition.key);
 
   const isNew = action === "add" || (action === "open" && request.key.length === 0);
   const before = isNew ? {} : await getOne(runtime, table, keyFrom(columns, request.key));
@@ -47,14 +46,14 @@ export async function act(parts: PageParts, index: IndexConfig, request: ItemReq
   }
 
   let after = before;
-  if (action === "delete") await writer.delete(before);
+  if (action === "delete") await removeAll(runtime, table, [keyIn(definition, before)]);
   else {
     const clock =
       action === "login" ? (columns.find(({ title }) => title === login) ?? refuse("malformed")) : undefined;
     const setClock = clock && [{ column: clock.title, before: draftOf(before, clock, around).text, after: "now" }];
     after = edited(before, columns, setClock ?? (isNew ? withRequired(columns, edits) : edits), around);
     if (itemBytes(after) > MAX_ITEM_BYTES) refuse("tooLarge");
-    const sameKey = fingerprint(writer.keyOf(before)) === fingerprint(writer.keyOf(after));
+    const sameKey = fingerprint(keyIn(definition, before)) === fingerprint(keyIn(definition, after));
     if (!sameKey && action === "edit") refuse("malformed");
     if (clock?.key) {
       // The index shows the row with the greatest sort key, so a login in any other row would never be seen.
@@ -62,8 +61,9 @@ export async function act(parts: PageParts, index: IndexConfig, request: ItemReq
       if (order < 0) refuse("sortsLower");
       if (order === 0) return { milliseconds: 0, note: "sameTime" };
     }
-    if (!sameKey) await writer.add(after);
-    else if (!(await writer.update(before, after))) return { milliseconds: 0, note: clock ? "sameTime" : "unchanged" };
+    if (!sameKey) await addItem(client, definition, after);
+    else if (!(await updateItem(client, definition, before, after)))
+      return { milliseconds: 0, note: clock ? "sameTime" : "unchanged" };
   }
 
   const writtenAt = runtime.now();

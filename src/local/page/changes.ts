@@ -1,21 +1,27 @@
 // What the page and its routes say to each other. Columns go by title, and values are the text of a form.
 
-export interface ItemRequest {
-  /** "open" writes nothing: it answers with the drafts of an item, or of a new one if there is no key. */
-  readonly action: "open" | "add" | "edit" | "delete" | "login";
-  readonly version: string;
-  /** The values of the key attributes, in their order. None for a new item. */
-  readonly key: readonly string[];
-  /** Only the columns that were touched. */
-  readonly edits: readonly Edit[];
-}
+import { z } from "zod";
+import type { ENGLISH } from "./browser/words/english.ts";
 
-export interface Edit {
-  readonly column: string;
+const editSchema = z.strictObject({
+  column: z.string(),
   /** The text of the draft, which tells whether someone else has changed the value since. */
-  readonly before: string;
-  readonly after: string;
-}
+  before: z.string(),
+  after: z.string(),
+});
+
+export const requestSchema = z.strictObject({
+  /** "open" writes nothing: it answers with the drafts of an item, or of a new one if there is no key. */
+  action: z.enum(["open", "add", "edit", "delete", "login"]),
+  version: z.string(),
+  /** The values of the key attributes, in their order. None for a new item. */
+  key: z.array(z.string()).readonly(),
+  /** Only the columns that were touched. */
+  edits: z.array(editSchema),
+});
+
+export type Edit = z.output<typeof editSchema>;
+export type ItemRequest = z.output<typeof requestSchema>;
 
 /** A column as the editor first shows it. */
 export interface Draft {
@@ -32,27 +38,7 @@ export interface Written {
   readonly note?: "excluded" | "earlierRow" | "laterRow" | "unchanged" | "sameTime";
 }
 
-export type Reason =
-  | "blank"
-  | "padded"
-  | "number"
-  | "place"
-  | "degrees"
-  | "date"
-  | "boolean"
-  | "base64"
-  | "unusable"
-  | "keyTooLong"
-  | "locked"
-  | "changed"
-  | "exists"
-  | "sortsLower"
-  | "gone"
-  | "stale"
-  | "tooLarge"
-  | "notFollowed"
-  | "foreign"
-  | "malformed";
+export type Reason = keyof typeof ENGLISH.refusals;
 
 /** The page words a reason in its own language, and shows it at the column if there is one. */
 export class Refusal extends Error {

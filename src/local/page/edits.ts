@@ -1,3 +1,4 @@
+import { MAX_KEY_BYTES } from "../../core/store/store.ts";
 import {
   type AttributeValue,
   type Item,
@@ -16,8 +17,6 @@ import type { Column } from "./model.ts";
 import { mapFieldOf, placeFrom } from "./places.ts";
 import { checked, isModel, isUsable, parseAs, scalarFrom } from "./scalars.ts";
 
-/** DynamoDB's limits for a partition key and a sort key. */
-const MAX_KEY_BYTES = [2048, 1024];
 const LOOKS_BLANK = /^[\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]*$/u;
 /** With one of these at either end, a value looks like another one. */
 const PADDED = /^[\s\p{Cc}\p{Cf}\u2800]|[\s\p{Cc}\p{Cf}\u2800]$/u;

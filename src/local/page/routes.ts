@@ -1,9 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { type Context, Hono, type Next } from "hono";
 import { bodyLimit } from "hono/body-limit";
-import * as z from "zod";
 import { act, type PageParts } from "./actions.ts";
-import { type Reason, Refusal, refuse } from "./changes.ts";
+import { type Reason, Refusal, refuse, requestSchema } from "./changes.ts";
 import { pageIndex } from "./model.ts";
 
 /** The same place from src/local/page and from dist/local/page. */
@@ -27,12 +26,6 @@ const HEADERS = {
 /** An edit holds a value as it was and as it is to be, and DynamoDB lets each have 400 KB. */
 const MAX_BODY_BYTES = 2 * 1024 * 1024;
 const STATUSES: Partial<Record<Reason, 403 | 409 | 413>> = { foreign: 403, stale: 409, changed: 409, tooLarge: 413 };
-const requestSchema = z.strictObject({
-  action: z.enum(["open", "add", "edit", "delete", "login"]),
-  version: z.string(),
-  key: z.array(z.string()),
-  edits: z.array(z.strictObject({ column: z.string(), before: z.string(), after: z.string() })),
-});
 
 /** The search page and the routes by which it writes. It searches through the API, like any other client. */
 export function pageRoutes(parts: PageParts): Hono {

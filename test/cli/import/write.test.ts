@@ -32,7 +32,7 @@ async function write(stack, items, put = (real, ...args) => real(...args), { sta
   };
   const runtime = stack.withStore({ put: timed }, { now: () => now, sleep });
   const pacer = pacerFor(runtime, { stage }, limits);
-  await writeItems(runtime, { table: stack.table("products"), pacer }, items, () => {});
+  await writeItems(runtime, stack.table("products"), pacer, items, () => {});
   return seconds;
 }
 

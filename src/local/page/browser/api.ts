@@ -1,6 +1,6 @@
 import type { Plan, Reasons } from "../../../core/query/answer.ts";
 import { type Answer, parseExactly } from "../../../instantsearch/answer.ts";
-import type { Draft, ItemRequest, Reason, Written } from "../changes.ts";
+import type { Draft, ItemRequest, Reason } from "../changes.ts";
 import type { PageIndex } from "../model.ts";
 
 /** An answer to `explain=true`. */
@@ -31,23 +31,17 @@ export function search(index: PageIndex, query: URLSearchParams, signal: AbortSi
   return call(requestUrl(index, "search", new URLSearchParams([...query, ["explain", "true"]])), { signal });
 }
 
-export function suggest(
-  index: PageIndex,
-  query: URLSearchParams,
-  signal: AbortSignal,
-): Promise<Outcome<{ suggestions: string[] }>> {
-  return call(requestUrl(index, "suggest", query), { signal });
+/** The hits do not depend on suggestions, so a failure only leaves them out. */
+export async function suggest(index: PageIndex, query: URLSearchParams, signal: AbortSignal): Promise<string[]> {
+  const answer = await call<{ suggestions: string[] }>(requestUrl(index, "suggest", query), { signal });
+  return answer.failure ? [] : answer.value.suggestions;
 }
 
 export function openItem(index: PageIndex, key: readonly string[]): Promise<Outcome<Draft[]>> {
   return post(index, { action: "open", key, edits: [] });
 }
 
-export function writeItem(index: PageIndex, request: Omit<ItemRequest, "version">): Promise<Outcome<Written>> {
-  return post(index, request);
-}
-
-function post<T>({ name, version }: PageIndex, request: Omit<ItemRequest, "version">): Promise<Outcome<T>> {
+export function post<T>({ name, version }: PageIndex, request: Omit<ItemRequest, "version">): Promise<Outcome<T>> {
   const headers = { "content-type": "application/json" };
   return call(`/page/indexes/${name}`, { method: "POST", headers, body: JSON.stringify({ ...request, version }) });
 }

@@ -1,7 +1,7 @@
 import type { Item } from "../../../instantsearch/answer.ts";
-import type { ItemRequest } from "../changes.ts";
+import type { ItemRequest, Written } from "../changes.ts";
 import type { Column, PageIndex } from "../model.ts";
-import { type Failure, openItem, writeItem } from "./api.ts";
+import { type Failure, openItem, post } from "./api.ts";
 import { valuesOf } from "./form.ts";
 import { keyOf } from "./hits.ts";
 import { refresh } from "./searching.ts";
@@ -63,7 +63,7 @@ export async function logIn(index: PageIndex, hit: Item): Promise<void> {
 }
 
 async function write(index: PageIndex, request: Omit<ItemRequest, "version">): Promise<Failure | undefined> {
-  const answer = await writeItem(index, request);
+  const answer = await post<Written>(index, request);
   refreshIfBehind(answer.failure);
   if (answer.failure) return answer.failure;
   const { note, milliseconds } = answer.value;

@@ -78,7 +78,8 @@ function show(form: Form, delay: number, pageCount = 1): void {
 
 async function run(index: PageIndex, form: Form, pageCount: number, signal: AbortSignal): Promise<void> {
   const pages: HitPage[] = [];
-  const suggesting = suggestionsFor(index, form, signal);
+  const typed = suggestRequest(index, form);
+  const suggesting = typed ? suggest(index, typed, signal) : [];
   do {
     const answer = await search(index, searchRequest(index, form, pages.at(-1)?.cursor ?? undefined), signal);
     await pointerReleased();
@@ -95,11 +96,4 @@ async function run(index: PageIndex, form: Form, pageCount: number, signal: Abor
   const suggestions = await suggesting;
   await pointerReleased();
   if (!signal.aborted) update({ suggestions });
-}
-
-/** The hits do not depend on suggestions, so a failure only leaves them out. */
-async function suggestionsFor(index: PageIndex, form: Form, signal: AbortSignal): Promise<string[]> {
-  const request = suggestRequest(index, form);
-  const answer = request && (await suggest(index, request, signal));
-  return !answer || answer.failure ? [] : answer.value.suggestions;
 }

@@ -1,25 +1,17 @@
 import type { TargetedEvent, VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Draft } from "../../changes.ts";
-import type { Column, PageIndex } from "../../model.ts";
+import type { Column } from "../../model.ts";
 import { relativeTimeOf, timeOf, zoneOf } from "../../times.ts";
 import { closeEditor, submit, type } from "../editing.ts";
 import { clockIn, excerpt, leavesAt } from "../hits.ts";
-import type { Editor } from "../state.ts";
+import type { Editor, Loaded } from "../state.ts";
 import { explain, words } from "../words/words.ts";
 
 const LONGEST_LINE = 80;
 
 /** Edits a hit's source item, or adds one. If the write is refused, it stays open and says why at the field. */
-export function EditorDialog({
-  index,
-  editor,
-  isOverdue,
-}: {
-  index: PageIndex;
-  editor: Editor;
-  isOverdue: boolean;
-}): VNode {
+export function EditorDialog({ index, editor, overdue }: Loaded & { editor: Editor }): VNode {
   const { hit, drafts, saving, failure } = editor;
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
@@ -38,7 +30,7 @@ export function EditorDialog({
     submit(index, hit ? "edit" : "add");
   };
   const atField = drafts.some(({ column }) => column === failure?.column);
-  const problem = isOverdue ? words.overdue : failure && !atField && explain(failure);
+  const problem = overdue > 0 ? words.overdue : failure && !atField && explain(failure);
   return (
     <dialog ref={dialog} aria-labelledby="editor-title" onClose={closeEditor}>
       <form aria-busy={saving} onSubmit={save}>

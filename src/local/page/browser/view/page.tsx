@@ -26,7 +26,7 @@ export function Page(state: State): VNode {
           <Notice title={words.unknownIndex(askedFor("index") ?? "")} hint={words.unknownIndexHint} alert />
         </main>
       )}
-      {index && editor && <EditorDialog index={index} editor={editor} isOverdue={overdue > 0} />}
+      {index && editor && <EditorDialog {...state} index={index} editor={editor} />}
       {/* It stays while empty, so that screen readers hear what is put in it. */}
       <div class="toasts" role="status">
         {overdue > 0 && !editor && <p class="problem">{words.overdue}</p>}

@@ -1,4 +1,3 @@
-import type { Reason } from "../../changes.ts";
 import type { Origin } from "../../model.ts";
 
 export const ENGLISH = {
@@ -191,5 +190,5 @@ export const ENGLISH = {
     notFollowed: "The change was written, but the index has not followed. The terminal has the cause.",
     foreign: "Only the search page may write.",
     malformed: "The server did not understand the page. Reload it.",
-  } satisfies Record<Reason, string>,
+  },
 };
