@@ -16,7 +16,6 @@ import { isSearchIndex } from "../definition/definition.ts";
 import { joinsBehind, pathsUsedBy } from "../definition/joins.ts";
 import { parseTemplate } from "../definition/template.ts";
 import { messageOf, SakuinError } from "../errors.ts";
-import type { Path } from "../values/attribute.ts";
 import { canonicalNumber } from "../values/decimal.ts";
 import { fold } from "../values/fold.ts";
 import { parsePath } from "../values/paths.ts";
@@ -211,19 +210,17 @@ function normalizeJoin(name: string, { source, on, where, latest }: JoinFile): J
   return { name, source, on: matches, where: normalizeWhere(where), latest };
 }
 
-function normalizeWhere(where: IndexFile["where"]): Rule[] {
-  return Object.entries(where).flatMap(([path, rule]) => normalizeRule(parsePath(path), rule));
-}
-
 function scalarText(value: string | number | boolean): string {
   return (typeof value === "number" && canonicalNumber(String(value))) || String(value);
 }
 
-function normalizeRule(path: Path, rule: IndexFile["where"][string]): Rule[] {
-  const operators = typeof rule === "object" && !Array.isArray(rule) ? rule : { eq: rule };
-  return Object.entries(operators).map(([operator, values]) => ({
-    path,
-    operator: operator as Rule["operator"],
-    values: [values].flat().map(scalarText).sort(),
-  }));
+function normalizeWhere(where: IndexFile["where"]): Rule[] {
+  return Object.entries(where).flatMap(([path, rule]) => {
+    const operators = typeof rule === "object" && !Array.isArray(rule) ? rule : { eq: rule };
+    return Object.entries(operators).map(([operator, values]) => ({
+      path: parsePath(path),
+      operator: operator as Rule["operator"],
+      values: [values].flat().map(scalarText).sort(),
+    }));
+  });
 }

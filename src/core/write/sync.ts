@@ -160,9 +160,12 @@ class SyncRun {
 
   /** Takes each key out of the set once it is up to date. An item that lacks links gets them, and starts again. */
   async #attempt(unfinished: Set<Item>, read: (keys: readonly Item[]) => Promise<Observation[]>): Promise<void> {
-    const finish = async (job: Job): Promise<void> => {
-      await this.#run(job);
-      for (const { key, lacksLink } of job.observations) {
+    const { runtime, index } = this.#lease;
+    const finish = async ({ observations, write }: Job): Promise<void> => {
+      await write();
+      for (const { key, lacksLink, problems } of observations) {
+        for (const problem of problems)
+          runtime.log.warn("Left out of the index", { index, key: itemToJson(key), ...problem });
         if (lacksLink) this.#linked.add(key);
         else unfinished.delete(key);
       }
@@ -271,15 +274,6 @@ class SyncRun {
       this.result.writeUnits += transactionUnits(transaction);
       // The next transaction rests on the revision that this one wrote, which is as good as a new reading.
       readAt = this.#lease.runtime.now();
-    }
-  }
-
-  async #run({ observations, write }: Job): Promise<void> {
-    await write();
-    const { runtime, index } = this.#lease;
-    for (const { key, problems } of observations) {
-      for (const problem of problems)
-        runtime.log.warn("Left out of the index", { index, key: itemToJson(key), ...problem });
     }
   }
 }

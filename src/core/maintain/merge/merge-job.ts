@@ -14,7 +14,6 @@ import { condemnSegments } from "../../write/merge/erasure.ts";
 import { mergeLarge } from "../../write/merge/merge.ts";
 import { largeMerge } from "../../write/merge/policy.ts";
 import {
-  type ErasureRecord,
   erasureKey,
   type MergeRecord,
   type RequestRecord,
@@ -24,6 +23,7 @@ import {
   requestMerge,
   type SegmentRecord,
   segmentRecord,
+  type TimedRecord,
 } from "../../write/merge/records.ts";
 import { discardProgress } from "../verify/checkpoint.ts";
 
@@ -109,7 +109,7 @@ async function finishMerge(lease: Lease, shard: Shard, pace: Pace): Promise<void
 }
 
 /** Gives the request that takes the record's place, if there are segments to rewrite. */
-async function startErasure(lease: Lease, erasure: ErasureRecord, pace: Pace): Promise<RequestRecord | undefined> {
+async function startErasure(lease: Lease, erasure: TimedRecord, pace: Pace): Promise<RequestRecord | undefined> {
   const { runtime, generation } = lease;
   const { shard } = erasure;
   const isNeeded = await condemnSegments(lease, shard, pace);

@@ -15,7 +15,7 @@ import { TOP } from "../../values/bytes.ts";
 // Every page belongs to a segment that either a manifest or a record lists. A record is written before a segment's first
 // page, and deleted after its last, so no crash leaves a page that nothing leads to.
 
-export type MergeRecord = SegmentRecord | RequestRecord | ClaimRecord | ErasureRecord;
+export type MergeRecord = SegmentRecord | RequestRecord | TimedRecord;
 
 interface Stamped {
   /** Epoch milliseconds, from before the record was written. */
@@ -34,19 +34,14 @@ export interface RequestRecord extends Stamped {
   readonly shard: Shard;
 }
 
-/** A writer is merging a shard's pending rows, or has died at it. */
-export interface ClaimRecord {
-  readonly kind: "claim";
+/**
+ * With a `claim`, a writer is merging a shard's pending rows, or has died at it. With an `erasure`, a shard may hold
+ * deleted or replaced values.
+ */
+export interface TimedRecord {
+  readonly kind: "claim" | "erasure";
   readonly shard: Shard;
-  /** Epoch milliseconds, when it runs out. */
-  readonly at: number;
-}
-
-/** A shard may hold deleted or replaced values. */
-export interface ErasureRecord {
-  readonly kind: "erasure";
-  readonly shard: Shard;
-  /** Epoch milliseconds, when a job is to erase them. */
+  /** Epoch milliseconds, when the claim runs out, or a job is to erase the values. */
   readonly at: number;
 }
 
@@ -74,7 +69,7 @@ export function claimKey(layout: Layout, shard: Shard): Item {
 }
 
 /** The whole row, since its key says everything. */
-export function erasureKey(layout: Layout, { shard, at }: Omit<ErasureRecord, "kind">): Item {
+export function erasureKey(layout: Layout, { shard, at }: Omit<TimedRecord, "kind">): Item {
   return spreadKey(layout, erasuresAt(at) + shard);
 }
 
