@@ -9,10 +9,10 @@ import { type IQueue, Queue } from "aws-cdk-lib/aws-sqs";
 import { CfnInclude } from "aws-cdk-lib/cloudformation-include";
 import { Construct } from "constructs";
 import { configOf } from "../../core/config/load.ts";
-import { bundleFunctions } from "../template/bundle.ts";
+import { releaseOf } from "../template/bundle.ts";
 import { checkDeployable } from "../template/deployable.ts";
-import type { Deployment, Release } from "../template/deployment.ts";
-import { ALARM_TOPIC, API, DEAD_LETTER_QUEUE, type FunctionName } from "../template/ids.ts";
+import type { Deployment } from "../template/deployment.ts";
+import { ALARM_TOPIC, API, DEAD_LETTER_QUEUE } from "../template/ids.ts";
 import { clientStatements, type Statement } from "../template/roles.ts";
 import { templateOf } from "../template/template.ts";
 import { adoptTables, type SourceTable } from "./tables.ts";
@@ -58,7 +58,13 @@ export class Sakuin extends Construct {
     // CDK has read or copied each file by the time that its construct is made.
     const folder = mkdtempSync(join(tmpdir(), "sakuin-"));
     try {
-      const { Resources } = templateOf(this.#deployment, this.#release(folder, revision));
+      const release = releaseOf(this.#deployment.stack, revision, (name, { zip }) => {
+        const path = join(folder, `${name}.zip`);
+        writeFileSync(path, zip);
+        const { s3BucketName, s3ObjectKey } = new Asset(this, `${name}Code`, { path });
+        return { S3Bucket: s3BucketName, S3Key: s3ObjectKey };
+      });
+      const { Resources } = templateOf(this.#deployment, release);
       const templateFile = join(folder, "template.json");
       writeFileSync(templateFile, JSON.stringify({ Resources }));
       this.#template = new CfnInclude(this, "Default", { templateFile, preserveLogicalIds: false });
@@ -93,17 +99,6 @@ export class Sakuin extends Construct {
   /** A resource by its logical id in the template of `sakuin package`, such as `HttpApiStage`, to change or refer to. */
   resource(logicalId: string): CfnResource {
     return this.#template.getResource(logicalId);
-  }
-
-  #release(folder: string, revision: string): Release {
-    const bundles = bundleFunctions(this.#deployment.stack);
-    const code = (name: FunctionName): ReturnType<Release["code"]> => {
-      const path = join(folder, `${name}.zip`);
-      writeFileSync(path, bundles.get(name)?.zip ?? "");
-      const { s3BucketName, s3ObjectKey } = new Asset(this, `${name}Code`, { path });
-      return { S3Bucket: s3BucketName, S3Key: s3ObjectKey };
-    };
-    return { id: bundles.get("deploy")?.hash ?? "", revision, code };
   }
 }
 

@@ -3,10 +3,10 @@ import { type Stack, sourceTableName } from "../../core/definition/stack.ts";
 import { indexesFor } from "../api/routes.ts";
 import { listedTable, stackName, withTables } from "../lambda/contract.ts";
 import { authOf } from "../template/api.ts";
-import { bundleFunctions } from "../template/bundle.ts";
+import { releaseOf } from "../template/bundle.ts";
 import { logicalId, pascalCase, ref } from "../template/cloudformation.ts";
 import { checkDeployable } from "../template/deployable.ts";
-import { type Deployment, type GivenTable, REVISION_PARAMETER, type Release, standIn } from "../template/deployment.ts";
+import { type Deployment, type GivenTable, REVISION_PARAMETER, standIn } from "../template/deployment.ts";
 import { type Template, templateOf } from "../template/template.ts";
 
 export interface Parameter {
@@ -45,20 +45,19 @@ export function standalone(declared: Stack): Standalone {
   const deployment: Deployment = { stack, given, auth };
   checkDeployable(deployment);
 
-  const bundles = bundleFunctions(stack);
-  const fileOf = (name: string, hash = ""): string => `sakuin-${name}-${hash}.zip`;
-  const release: Release = {
-    id: bundles.get("deploy")?.hash ?? "",
-    revision: ref("Revision"),
-    code: (name) => ({ S3Bucket: ref("BundleBucket"), S3Key: fileOf(name, bundles.get(name)?.hash) }),
-  };
+  const zips = new Map<string, Uint8Array>();
+  const release = releaseOf(stack, ref("Revision"), (name, { zip, hash }) => {
+    const S3Key = `sakuin-${name}-${hash}.zip`;
+    zips.set(S3Key, zip);
+    return { S3Bucket: ref("BundleBucket"), S3Key };
+  });
   const template = {
     AWSTemplateFormatVersion: "2010-09-09",
     Description: `Sakuin's search indexes for ${stackName(stack)}`,
     Parameters: { BundleBucket: BUCKET, ...parameters, ...(asksForAuth && AUTH), Revision: REVISION_PARAMETER },
     ...templateOf(deployment, release),
   };
-  return { template, zips: new Map([...bundles].map(([name, { zip, hash }]) => [fileOf(name, hash), zip])) };
+  return { template, zips };
 }
 
 /** One for each existing table that an index follows, named after its first source: `orders` gives `OrdersTableName`. */

@@ -6,8 +6,9 @@ import { type Zippable, zipSync } from "fflate";
 import { needsDictionary } from "../../core/definition/config.ts";
 import type { Stack } from "../../core/definition/stack.ts";
 import { messageOf, SakuinError } from "../../core/errors.ts";
+import type { Release } from "./deployment.ts";
 import { DICTIONARY_PATHS, dictionaryFiles } from "./dictionary-files.ts";
-import { functionsOf, handlerOf } from "./functions.ts";
+import { handlerOf } from "./functions.ts";
 import type { FunctionName } from "./ids.ts";
 
 /** It holds handlers/, from src/ and dist/ alike. */
@@ -25,11 +26,15 @@ export interface Bundle {
   readonly hash: string;
 }
 
-/** The functions of a stack, from the handlers that come with Sakuin. */
-export function bundleFunctions(stack: Stack): Map<FunctionName, Bundle> {
-  return new Map(
-    functionsOf(stack.config).map((name) => [name, bundleHandler(PACKAGE_FOLDER, handlerOf(name), stack, name)]),
-  );
+/** A release of the handlers that come with Sakuin. `upload` says where a function's bundle will be. */
+export function releaseOf(
+  stack: Stack,
+  revision: Release["revision"],
+  upload: (name: FunctionName, bundle: Bundle) => ReturnType<Release["code"]>,
+): Release {
+  const bundleOf = (name: FunctionName): Bundle => bundleHandler(PACKAGE_FOLDER, handlerOf(name), stack, name);
+  const deploy = bundleOf("deploy");
+  return { id: deploy.hash, revision, code: (name) => upload(name, name === "deploy" ? deploy : bundleOf(name)) };
 }
 
 /** Bundles the handler of the function `name`, such as `handlers/query.handler`, with the configuration, and zips it. */

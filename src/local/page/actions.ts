@@ -1,13 +1,12 @@
-import type { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import type { IndexConfig } from "../../core/definition/config.ts";
 import { attributesRead, type Definition, defineIndex } from "../../core/definition/definition.ts";
-import type { Stack } from "../../core/definition/stack.ts";
 import { meetsWhere } from "../../core/definition/where.ts";
 import { getOne, removeAll } from "../../core/store/batches.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { fingerprint, type Item, itemBytes, valueAt } from "../../core/values/attribute.ts";
 import { encodeNumber } from "../../core/values/bytes.ts";
 import { readLatest } from "../../core/write/observe.ts";
+import type { RunnerParts } from "../runner.ts";
 import { type Draft, type Edit, type ItemRequest, refuse, type Written } from "./changes.ts";
 import { draftOf, edited, keyFrom, type Surroundings } from "./edits.ts";
 import { type Column, pageIndex } from "./model.ts";
@@ -16,10 +15,7 @@ import { addItem, keyIn, updateItem } from "./source-writer.ts";
 const MAX_ITEM_BYTES = 400 * 1024;
 const ROWS_CONSULTED = 1000;
 
-export interface PageParts {
-  readonly stack: Stack;
-  readonly runtime: Runtime;
-  readonly client: DynamoDBClient;
+export interface PageParts extends Omit<RunnerParts, "streams"> {
   /** Returns once every earlier write is indexed. */
   readonly catchUp: () => Promise<void>;
 }

@@ -1,21 +1,7 @@
-import type { Plan, Reasons } from "../../../core/query/answer.ts";
-import { type Answer, parseExactly } from "../../../instantsearch/answer.ts";
-import type { Draft, ItemRequest, Reason } from "../changes.ts";
+import { parseExactly } from "../../../instantsearch/answer.ts";
+import type { Draft, ItemRequest } from "../changes.ts";
 import type { PageIndex } from "../model.ts";
-
-/** An answer to `explain=true`. */
-export interface HitPage extends Answer {
-  readonly plan?: Plan;
-  readonly reasons?: readonly (Reasons | null)[];
-}
-
-/** Why a request failed. The code is `offline` if nothing answered, and a refused write has a reason. */
-export interface Failure {
-  readonly code: string;
-  readonly message?: string;
-  readonly reason?: Reason;
-  readonly column?: string;
-}
+import { type Failure, type HitPage, state, update } from "./state.ts";
 
 export type Outcome<T> = { readonly value: T; readonly failure?: undefined } | { readonly failure: Failure };
 
@@ -46,20 +32,15 @@ export function post<T>({ name, version }: PageIndex, request: Omit<ItemRequest,
   return call(`/page/indexes/${name}`, { method: "POST", headers, body: JSON.stringify({ ...request, version }) });
 }
 
+/** A request is never given up, since a write may still happen. */
 const OVERDUE_AFTER = 5000;
-let reportOverdue: (change: 1 | -1) => void = () => {};
-
-/** The listener hears when one more request is overdue, or one fewer. None is given up, since a write may still happen. */
-export function watchOverdue(listener: typeof reportOverdue): void {
-  reportOverdue = listener;
-}
 
 async function call<T>(url: string, options: RequestInit): Promise<Outcome<T>> {
   let status: number | undefined;
   let isOverdue = false;
   const timer = setTimeout(() => {
     isOverdue = true;
-    reportOverdue(1);
+    update({ overdue: state.overdue + 1 });
   }, OVERDUE_AFTER);
   try {
     const response = await fetch(url, options);
@@ -70,6 +51,6 @@ async function call<T>(url: string, options: RequestInit): Promise<Outcome<T>> {
     return { failure: status === undefined ? { code: "offline" } : { code: "http", message: `HTTP ${status}` } };
   } finally {
     clearTimeout(timer);
-    if (isOverdue) reportOverdue(-1);
+    if (isOverdue) update({ overdue: state.overdue - 1 });
   }
 }

@@ -1,11 +1,11 @@
 import type { Item } from "../../../instantsearch/answer.ts";
 import type { ItemRequest, Written } from "../changes.ts";
 import type { Column, PageIndex } from "../model.ts";
-import { type Failure, openItem, post } from "./api.ts";
+import { openItem, post } from "./api.ts";
 import { valuesOf } from "./form.ts";
 import { keyOf } from "./hits.ts";
 import { refresh } from "./searching.ts";
-import { type Editor, state, toast, update } from "./state.ts";
+import { type Editor, type Failure, state, toast, update } from "./state.ts";
 import { explain, words } from "./words/words.ts";
 
 /** The drafts come from the source table, since a hit may be behind it, or lack a value that is too large. */

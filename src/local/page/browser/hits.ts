@@ -2,7 +2,7 @@ import { DateTime } from "luxon";
 import type { Reasons } from "../../../core/query/answer.ts";
 import { type Highlights, type Item, isItem, type Json, type Snippets } from "../../../instantsearch/answer.ts";
 import type { PageIndex } from "../model.ts";
-import type { HitPage } from "./api.ts";
+import type { HitPage } from "./state.ts";
 
 // How the values of a hit read.
 

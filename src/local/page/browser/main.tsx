@@ -1,9 +1,8 @@
 /*! Bundles Preact (© Jason Miller) and Luxon (© JS Foundation and other contributors), both under the MIT licence. */
 import { render } from "preact";
-import { watchOverdue } from "./api.ts";
 import { watchForRecovery } from "./recovery.ts";
 import { followAddress, load } from "./searching.ts";
-import { drawWith, state, update } from "./state.ts";
+import { drawWith, update } from "./state.ts";
 import { holdSteady } from "./steady.ts";
 import { Page } from "./view/page.tsx";
 import { language } from "./words/words.ts";
@@ -26,7 +25,6 @@ addEventListener("keydown", (event) => {
   document.querySelector<HTMLElement>("[type=search]")?.focus();
 });
 
-watchOverdue((change) => update({ overdue: state.overdue + change }));
 watchForRecovery();
 await load();
 document.querySelector<HTMLElement>("input:invalid, [type=search]")?.focus();

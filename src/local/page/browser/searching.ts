@@ -1,6 +1,6 @@
 import type { PageIndex } from "../model.ts";
 import { askedFor, endTyping, remember, type Typing } from "./address.ts";
-import { type HitPage, listIndexes, search, suggest } from "./api.ts";
+import { listIndexes, search, suggest } from "./api.ts";
 import {
   type Changes,
   changed,
@@ -13,7 +13,7 @@ import {
   valuesOf,
 } from "./form.ts";
 import { pointerReleased } from "./pointer.ts";
-import { state, update } from "./state.ts";
+import { type HitPage, state, update } from "./state.ts";
 
 const TYPING_PAUSE = 120;
 const BUILD_POLL = 1000;

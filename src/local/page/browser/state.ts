@@ -1,7 +1,7 @@
-import type { Item } from "../../../instantsearch/answer.ts";
-import type { Draft } from "../changes.ts";
+import type { Plan, Reasons } from "../../../core/query/answer.ts";
+import type { Answer, Item } from "../../../instantsearch/answer.ts";
+import type { Draft, Reason } from "../changes.ts";
 import type { PageIndex } from "../model.ts";
-import type { Failure, HitPage } from "./api.ts";
 import type { Form } from "./form.ts";
 
 /** All that the page shows. Views only read it, and every change draws the page again. */
@@ -34,6 +34,20 @@ export interface State {
 /** The state once there is an index to show. */
 export interface Loaded extends State {
   readonly index: PageIndex;
+}
+
+/** An answer to `explain=true`. */
+export interface HitPage extends Answer {
+  readonly plan?: Plan;
+  readonly reasons?: readonly (Reasons | null)[];
+}
+
+/** Why a request failed. The code is `offline` if nothing answered, and a refused write has a reason. */
+export interface Failure {
+  readonly code: string;
+  readonly message?: string;
+  readonly reason?: Reason;
+  readonly column?: string;
 }
 
 export interface Editor {

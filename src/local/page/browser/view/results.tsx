@@ -1,10 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Failure, HitPage } from "../api.ts";
 import { boundsCross, inForce, lackingField, mistakenField } from "../form.ts";
 import { hitsOf } from "../hits.ts";
 import type { Layout } from "../layout.ts";
 import { change, load, showMore } from "../searching.ts";
-import type { Loaded } from "../state.ts";
+import type { Failure, HitPage, Loaded } from "../state.ts";
 import { explain, words } from "../words/words.ts";
 import { HitTable } from "./table.tsx";
 

@@ -1,5 +1,5 @@
 import { askedFor } from "../address.ts";
-import type { Failure } from "../api.ts";
+import type { Failure } from "../state.ts";
 import { ENGLISH } from "./english.ts";
 import { JAPANESE } from "./japanese.ts";
 
