@@ -9,12 +9,8 @@ import { unusablePartition } from "./keys.ts";
 import type { Layout } from "./layout.ts";
 import { pick, projectionToAttributes, slotOf } from "./projection.ts";
 
-/** The writes that turn one set of entries into another. With `rewrite`, even an entry that is the same is put. */
-export function entryWrites(
-  from: readonly Item[],
-  to: readonly Item[],
-  rewrite: boolean,
-): { puts: Write[]; deletes: Write[] } {
+/** The writes that turn one set of entries into another, the puts first. With `rewrite`, even an entry that is the same is put. */
+export function entryWrites(from: readonly Item[], to: readonly Item[], rewrite: boolean): Write[] {
   const old = new Map(from.map((row) => [addressOf(row), row]));
   const puts: Write[] = [];
   for (const row of to) {
@@ -23,7 +19,7 @@ export function entryWrites(
     if (rewrite || !before || fingerprint(before) !== fingerprint(row)) puts.push({ kind: "put", row });
     old.delete(address);
   }
-  return { puts, deletes: [...old.values()].map((row) => ({ kind: "delete", key: keyOf(row) })) };
+  return [...puts, ...[...old.values()].map((row): Write => ({ kind: "delete", key: keyOf(row) }))];
 }
 
 /** Lets `status` name the items whose values are unusable. */

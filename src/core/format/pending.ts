@@ -58,12 +58,7 @@ export function pendingSteps(
   }
 
   const values = content ? attributesOf(layout, content, dictionary) : {};
-  const { puts, deletes } = entryWrites(
-    unusableEntries(layout, id, head.content),
-    unusableEntries(layout, id, content),
-    rewrite,
-  );
-  const entries = [...puts, ...deletes];
+  const entries = entryWrites(unusableEntries(layout, id, head.content), unusableEntries(layout, id, content), rewrite);
   const rowsPerStep = Math.min(
     MAX_TRANSACTION_WRITES - 1 - entries.length,
     Math.floor(MAX_STEP_BYTES / itemBytes(values)),

@@ -87,16 +87,12 @@ export function copySteps(
   content: Content | undefined,
   { rewrite = false, isBackfill = false }: StepOptions,
 ): Step[] {
-  const { puts, deletes } = entryWrites(
-    copyEntries(layout, id, head.content),
-    copyEntries(layout, id, content),
-    rewrite,
-  );
+  const writes = entryWrites(copyEntries(layout, id, head.content), copyEntries(layout, id, content), rewrite);
   // A first copy that a backfill makes needs none: either the items are backfilled after it, or its record is to come.
   const changed = isBackfill && !head.content ? [] : [head.content, content];
   const requests = changed.flatMap((each) => (each ? fanOutsOfCopy(layout, each.projection) : []));
   const distinct = new Map(requests.map((request) => [nameOfFanOut(request), request]));
-  return [{ writes: [...puts, ...deletes], requests: [...distinct.values()], head: { content } }];
+  return [{ writes, requests: [...distinct.values()], head: { content } }];
 }
 
 export function fanOutsOfCopy({ definition }: Layout, projection: Projection): FanOut[] {

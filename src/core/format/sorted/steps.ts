@@ -23,13 +23,9 @@ export function sortedSteps(
 }
 
 function remainingSteps(layout: Layout, id: ItemId, from: Content | undefined, change: Change): Step[] {
-  const { puts, deletes } = entryWrites(
-    sortedEntries(layout, id, from),
-    sortedEntries(layout, id, change.to),
-    change.rewrite,
-  );
+  const writes = entryWrites(sortedEntries(layout, id, from), sortedEntries(layout, id, change.to), change.rewrite);
   // Puts come first, so that one of the two contents has all of its entries at every moment.
-  const writes = [...puts, ...deletes];
+  const puts = writes.filter(({ kind }) => kind === "put");
 
   const steps: Step[] = [];
   let start = Math.max(change.done, change.added ? puts.length : 0);
