@@ -1,14 +1,7 @@
 import { stringify } from "csv-stringify/sync";
 import { answerToJson, type SearchPage } from "../core/query/answer.ts";
-import {
-  type AttributeValue,
-  base64,
-  type Item,
-  itemToJson,
-  type Path,
-  toJson,
-  valueAt,
-} from "../core/values/attribute.ts";
+import { type AttributeValue, type Item, itemToJson, type Path, toJson, valueAt } from "../core/values/attribute.ts";
+import { scalarText } from "../core/values/keyword.ts";
 import { valuesAt } from "../core/values/paths.ts";
 import { JsonList } from "./json-list.ts";
 import { type Cell, tableLines } from "./terminal.ts";
@@ -83,5 +76,5 @@ function cellsOf(item: Item, columns: readonly Path[]): Cell[] {
 
 function textOf(value: AttributeValue | undefined): string {
   if (!value || value.NULL) return "";
-  return value.S ?? (value.B ? base64(value.B) : toJson(value));
+  return scalarText(value) ?? toJson(value);
 }

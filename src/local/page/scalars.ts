@@ -1,4 +1,3 @@
-import { convertToAttr, NumberValueImpl } from "@aws-sdk/util-dynamodb";
 import { fieldValuesOf } from "../../core/format/field-values.ts";
 import { type AttributeValue, isMissing, membersOf } from "../../core/values/attribute.ts";
 import { narrow } from "../../core/values/comparison.ts";
@@ -18,13 +17,13 @@ export type Scalar = "string" | "number" | "binary" | "boolean";
 export function parseAs(type: Scalar, text: string, { title }: Column): AttributeValue {
   switch (type) {
     case "number":
-      return convertToAttr(NumberValueImpl.from(canonicalNumber(narrow(text)) ?? refuse("number", title)));
+      return { N: canonicalNumber(narrow(text)) ?? refuse("number", title) };
     case "binary":
-      return convertToAttr(parseBase64(text) ?? refuse("base64", title));
+      return { B: parseBase64(text) ?? refuse("base64", title) };
     case "boolean":
-      return convertToAttr(text.trim() === "true" || (text.trim() !== "false" && refuse("boolean", title)));
+      return { BOOL: text.trim() === "true" || (text.trim() !== "false" && refuse("boolean", title)) };
     case "string":
-      return convertToAttr(text);
+      return { S: text };
   }
 }
 

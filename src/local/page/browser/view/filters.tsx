@@ -59,7 +59,7 @@ function Circle({ field, form }: Props): VNode {
         const name = `${field.name}.${operator}`;
         const value = form.find(([other]) => other === name)?.[1] ?? "";
         const mistaken = isMistaken(field, [name, value]);
-        const { label, example, mistake } = words.circle[operator];
+        const label = words.operators[operator];
         return (
           <div key={name} class="comparison">
             <span class="caption">{label}</span>
@@ -68,11 +68,11 @@ function Circle({ field, form }: Props): VNode {
               value={value}
               aria-label={`${field.name}: ${label}`}
               aria-invalid={mistaken}
-              placeholder={example}
+              placeholder={operator === "near" ? "35.68,139.76" : words.metres}
             />
             {mistaken && (
               <p class="mistake" role="alert">
-                {mistake}
+                {operator === "near" ? words.refusals.place : words.notMetres}
               </p>
             )}
           </div>

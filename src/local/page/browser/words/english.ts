@@ -49,14 +49,8 @@ export const ENGLISH = {
     "Over 90 days ago",
   ],
   presences: ["Missing: automatic", "Missing: include", "Missing: only", "Missing: leave out"],
-  circle: {
-    near: {
-      label: "near",
-      example: "35.68,139.76",
-      mistake: "Write a latitude and a longitude, such as 35.68,139.76.",
-    },
-    within: { label: "within", example: "metres", mistake: "Write a distance in metres, such as 2000." },
-  },
+  metres: "metres",
+  notMetres: "Write a distance in metres, such as 2000.",
   distance: "distance",
   needsCentre: "The distance applies once you enter a place.",
   custom: "Custom",

@@ -38,10 +38,8 @@ export const JAPANESE: typeof ENGLISH = {
   },
   periods: ["全期間", "24時間以内", "7日以内", "30日以内", "7日より前", "30日より前", "90日より前"],
   presences: ["未設定: 自動", "未設定も含む", "未設定のみ", "未設定を除く"],
-  circle: {
-    near: { label: "中心", example: "35.68,139.76", mistake: "緯度と経度を入力してください（例: 35.68,139.76）。" },
-    within: { label: "半径", example: "メートル", mistake: "距離をメートルで入力してください（例: 2000）。" },
-  },
+  metres: "メートル",
+  notMetres: "距離をメートルで入力してください（例: 2000）。",
   distance: "距離",
   needsCentre: "中心を入力すると、半径で絞り込みます。",
   custom: "個別に指定",
