@@ -1,27 +1,30 @@
 import type { DynamoDBRecord } from "aws-lambda";
-import { followsStream } from "../core/catalog/catalog.ts";
-import { readCatalogs } from "../core/catalog/catalog-table.ts";
-import { recordGap } from "../core/catalog/gaps.ts";
 import { hasCode, SakuinError } from "../core/errors.ts";
 import type { Runtime } from "../core/store/runtime.ts";
 import { listShards, readShard } from "../core/store/shard-reader.ts";
 import type { Shard, Streams } from "../core/store/streams.ts";
-import { type StreamHandler, streamHandler } from "../core/write/stream.ts";
+import type { StreamHandler } from "../core/write/stream.ts";
 import { forgetPosition, readPosition, savePosition } from "./runner-state.ts";
 
 const BATCH_SIZE = 100;
 const INVOCATION_TIMEOUT = 60_000;
 
+export interface PollerOptions {
+  readonly streamArn: string;
+  readonly handler: StreamHandler;
+  /** Called when records have left the stream unread, before reading starts again from the oldest. */
+  readonly onGap: () => Promise<void>;
+}
+
 /**
  * What Lambda's event source mapping does for one stream. Each call of the result delivers a batch from each shard, and
  * counts the records. After a failure, the next call starts at that record.
  */
-export function poller(runtime: Runtime, streams: Streams, streamArn: string): () => Promise<number> {
-  const handler = streamHandler(runtime);
+export function poller(runtime: Runtime, streams: Streams, options: PollerOptions): () => Promise<number> {
   // Empty whenever reading has to start again from the saved positions.
   const readers = new Map<Shard, AsyncGenerator<DynamoDBRecord[]>>();
   const open = async (): Promise<void> => {
-    const shards = await listShards(runtime, streams, streamArn);
+    const shards = await listShards(runtime, streams, options.streamArn);
     const starts = await Promise.all(shards.map((shard) => readPosition(runtime, shard)));
     for (const [i, shard] of shards.entries()) {
       readers.set(shard, readShard(runtime, streams, shard, starts[i] ?? "oldest", BATCH_SIZE));
@@ -34,13 +37,11 @@ export function poller(runtime: Runtime, streams: Streams, streamArn: string): (
       try {
         const { done, value: records } = await reader.next();
         if (done) readers.delete(shard);
-        else if (records.length > 0) delivered += await deliver(runtime, handler, shard, records);
+        else if (records.length > 0) delivered += await deliver(runtime, options.handler, shard, records);
       } catch (error) {
         readers.clear();
         if (!hasCode(error, "stream.trimmed")) throw error;
-        // Records have left the stream unread. One clock serves here, so the time needs no slack.
-        const catalogs = await readCatalogs(runtime);
-        await recordGap(runtime, catalogs, (each) => followsStream(each, streamArn), runtime.now() + 1);
+        await options.onGap();
         await forgetPosition(runtime, shard);
       }
     }

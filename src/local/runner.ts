@@ -1,4 +1,7 @@
 import type { DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { followsStream } from "../core/catalog/catalog.ts";
+import { readCatalogs } from "../core/catalog/catalog-table.ts";
+import { recordGap } from "../core/catalog/gaps.ts";
 import { indexedSources, type SourceConfig } from "../core/definition/config.ts";
 import { same } from "../core/definition/definition.ts";
 import { type Stack, sourceTableName } from "../core/definition/stack.ts";
@@ -12,6 +15,7 @@ import { Pacer, UNLIMITED } from "../core/store/pacer.ts";
 import { retry } from "../core/store/retry.ts";
 import type { Runtime } from "../core/store/runtime.ts";
 import type { Streams } from "../core/store/streams.ts";
+import { streamHandler } from "../core/write/stream.ts";
 import { skipUnfollowed } from "./backlog.ts";
 import { createTables } from "./create-tables.ts";
 import { Jobs } from "./jobs.ts";
@@ -100,12 +104,17 @@ export class Runner {
   }
 
   #follow(source: SourceConfig): () => Promise<number> {
+    const runtime = this.runtime;
+    const handler = streamHandler(runtime);
     let reading: { streamArn: string; poll(): Promise<number> } | undefined;
     let pause = 0;
     return async () => {
       const streamArn = this.#streamArns?.[this.#sources.indexOf(source)] ?? "";
+      // One clock serves here, so the time needs no slack.
+      const onGap = async (): Promise<void> =>
+        recordGap(runtime, await readCatalogs(runtime), (each) => followsStream(each, streamArn), runtime.now() + 1);
       if (reading?.streamArn !== streamArn)
-        reading = { streamArn, poll: poller(this.runtime, this.#parts.streams, streamArn) };
+        reading = { streamArn, poll: poller(runtime, this.#parts.streams, { streamArn, handler, onGap }) };
       pause = (await reading.poll()) > 0 ? 0 : Math.min(SLOWEST_POLL, pause + POLL_STEP);
       return pause;
     };
