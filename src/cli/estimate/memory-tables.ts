@@ -18,6 +18,7 @@ import { bisect } from "../../core/values/bisect.ts";
 import { encodeNumber, fromBinary } from "../../core/values/bytes.ts";
 
 const PAGE_BYTES = 2 ** 20;
+const MOST_ROWS_IN_CHUNK = 500;
 
 export interface Bill {
   readUnits: number;
@@ -32,12 +33,25 @@ interface Row {
   readonly bytes: number;
 }
 
+/** A partition's rows in order. They are in chunks, none of them empty, so that putting a row moves few others. */
+type Partition = Row[][];
+
+/** Where a row is, or would be. */
+interface Place {
+  readonly partitionKey: string;
+  readonly sortKey: string;
+  readonly chunks: Partition;
+  readonly chunk: number;
+  readonly position: number;
+  readonly found?: Row;
+}
+
 /** Tables in this process, billed by AWS's rules. Strings in sort keys are ordered as JavaScript orders them. */
 export class MemoryTables {
   readonly bill: Bill = { readUnits: 0, writeUnits: 0, rounds: 0 };
   readonly keyOf: (table: string) => readonly KeyAttribute[];
-  /** By table and partition key, the rows in order. */
-  readonly #tables = new Map<string, Map<string, Row[]>>();
+  /** By table and partition key. */
+  readonly #tables = new Map<string, Map<string, Partition>>();
   /** By table, its partition keys in order, until one is added. */
   readonly #scanOrder = new Map<string, string[]>();
   #round: Promise<void> | undefined;
@@ -60,12 +74,14 @@ export class MemoryTables {
 
   /** Puts or deletes a row without billing it. Gives the write units, which go by the larger of the old row and the new. */
   set(table: string, key: Item, item: Item | undefined): number {
-    const { partition, sortKey, rows, position, found } = this.#find(table, key);
+    const { partitionKey, sortKey, chunks, chunk, position, found } = this.#find(table, key);
     const added = item ? [{ sortKey, item, bytes: itemBytes(item) }] : [];
-    if (rows.length === 0) this.#scanOrder.delete(table);
-    if (rows.length === 0) this.#table(table).set(partition, added);
-    else rows.splice(position, found ? 1 : 0, ...added);
-    if (rows.length + added.length === 0) this.#table(table).delete(partition);
+    const rows = (chunks[chunk] ?? []).toSpliced(position, found ? 1 : 0, ...added);
+    const split = rows.length > MOST_ROWS_IN_CHUNK ? rows.splice(rows.length >> 1) : [];
+    const changed = chunks.toSpliced(chunk, 1, ...[rows, split].filter(({ length }) => length > 0));
+    if (chunks.length === 0) this.#scanOrder.delete(table);
+    if (changed.length === 0) this.#table(table).delete(partitionKey);
+    else this.#table(table).set(partitionKey, changed);
     return writeUnits(found, ...added);
   }
 
@@ -75,7 +91,7 @@ export class MemoryTables {
   }
 
   *rows(table: string): Generator<Item> {
-    for (const rows of this.#table(table).values()) for (const { item } of rows) yield item;
+    for (const chunks of this.#table(table).values()) for (const { item } of chunks.flat()) yield item;
   }
 
   /** What is billed while `work` runs. */
@@ -96,7 +112,7 @@ export class MemoryTables {
     const { table, partition, between, descending, after } = request;
     const last = after && this.#find(table, after).sortKey;
     const [from, to] = [textOf(between?.from), textOf(between?.to)];
-    const rows = (this.#table(table).get(textOf(partition.value)) ?? []).filter(
+    const rows = this.#rowsIn(table, textOf(partition.value)).filter(
       ({ sortKey }) =>
         (!between || (from <= sortKey && sortKey <= to)) &&
         (last === undefined || (descending ? sortKey < last : sortKey > last)),
@@ -112,12 +128,12 @@ export class MemoryTables {
     const last = after && this.#find(table, after);
     const partitions = this.#scanOrder.get(table) ?? [...this.#table(table).keys()].sort();
     this.#scanOrder.set(table, partitions);
-    const first = last ? bisect(partitions.length, (i) => (partitions[i] as string) >= last.partition) : 0;
+    const first = last ? bisect(partitions.length, (i) => (partitions[i] as string) >= last.partitionKey) : 0;
     for (let i = first; i < partitions.length; i++) {
       const partition = partitions[i] as string;
       if (partition.charCodeAt(0) % segments !== segment) continue;
-      const rows = this.#table(table).get(partition) ?? [];
-      yield* partition === last?.partition ? rows.slice(last.position + (last.found ? 1 : 0)) : rows;
+      const rows = this.#rowsIn(table, partition);
+      yield* partition === last?.partitionKey ? rows.filter(({ sortKey }) => sortKey > last.sortKey) : rows;
     }
   }
 
@@ -162,17 +178,23 @@ export class MemoryTables {
     return { unprocessed: [] };
   }
 
-  /** `position` is where the row is, or would be. */
-  #find(table: string, key: Item): { partition: string; sortKey: string; rows: Row[]; position: number; found?: Row } {
-    const [partition = "", sortKey = ""] = this.keyOf(table).map(({ name }) => textOf(key[name]));
-    const rows = this.#table(table).get(partition) ?? [];
+  #find(table: string, key: Item): Place {
+    const [partitionKey = "", sortKey = ""] = this.keyOf(table).map(({ name }) => textOf(key[name]));
+    const chunks = this.#table(table).get(partitionKey) ?? [];
+    // The last chunk takes every row that is past the others.
+    const chunk = bisect(Math.max(0, chunks.length - 1), (i) => (chunks[i]?.at(-1)?.sortKey ?? "") >= sortKey);
+    const rows = chunks[chunk] ?? [];
     const position = bisect(rows.length, (i) => (rows[i] as Row).sortKey >= sortKey);
     const found = rows[position]?.sortKey === sortKey ? rows[position] : undefined;
-    return { partition, sortKey, rows, position, found };
+    return { partitionKey, sortKey, chunks, chunk, position, found };
   }
 
-  #table(name: string): Map<string, Row[]> {
-    const table = this.#tables.get(name) ?? new Map<string, Row[]>();
+  #rowsIn(table: string, partitionKey: string): Row[] {
+    return ([] as Row[]).concat(...(this.#table(table).get(partitionKey) ?? []));
+  }
+
+  #table(name: string): Map<string, Partition> {
+    const table = this.#tables.get(name) ?? new Map<string, Partition>();
     if (table.size === 0) this.#tables.set(name, table);
     return table;
   }
