@@ -22,7 +22,10 @@ export function starterConfig(): string {
   return shipped("sakuin.yml").replace(/^# yaml-language-server:.*\n/, "");
 }
 
-/** The development tools of a project. They are large, and an application that only searches needs neither. */
+/**
+ * The development tools of a project. They are large, and an application that only searches needs neither. `serverless`
+ * is installed as osls, because `npx serverless` would otherwise fetch another program.
+ */
 export function toolsFor(serverless: boolean): string[] {
   return serverless ? [EMULATOR_PACKAGE, "serverless"] : [EMULATOR_PACKAGE];
 }

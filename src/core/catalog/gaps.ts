@@ -3,7 +3,8 @@ import { amend, type Catalog, type Generation, liveOf } from "./catalog.ts";
 import { updateCatalog } from "./catalog-table.ts";
 
 // A gap is recorded against each generation that may have it, and stays there until that very generation is repaired
-// or retired. So no deployment, in any order, can bring back a generation as if it were whole.
+// or retired. So no deployment, in any order, can bring back a generation as if it were whole. Recording a gap is
+// the stream handler's only write to the catalog.
 
 /**
  * Whether a generation may lack a change that was made before this time, by every clock, and that no writer brought.

@@ -37,9 +37,12 @@ export interface Timing {
   readonly readAge: number;
   /** How long a warm reader goes by one look at the catalog. Shorter than a lease. */
   readonly catalogCache: number;
-  /** How long until every earlier writer is gone: its lease or `readAge`, plus a request in flight and clock skew. */
+  /**
+   * How long until every earlier writer is gone: its lease or `readAge`, plus a request in flight and clock skew. A sweep
+   * waits for this, and so do the repair of a gap and the deletion of an unused segment.
+   */
   readonly sweepAfter: number;
-  /** How often a scope that changes is rid of deleted values. With the jobs' delays, none then lasts 7 days. */
+  /** How often a shard that changes is rid of deleted values. With the jobs' delays, none then lasts 7 days. */
   readonly eraseEvery: number;
   /** How long a finished build waits before it serves, so that eventually consistent reads see all of it. */
   readonly settle: number;
