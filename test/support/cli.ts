@@ -2,11 +2,12 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
+import { CLI_FOLDER } from "./bundle-cli.ts";
 
-export const SAKUIN = resolve(import.meta.dirname, "../../dist/cli/main.js");
+const SAKUIN = join(CLI_FOLDER, "main.js");
 
 /** A folder that is removed when the current test ends. */
 export function scratchFolder() {

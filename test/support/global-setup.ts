@@ -1,10 +1,12 @@
 import { execSync } from "node:child_process";
 import { startEmulator } from "../../src/local/emulator.ts";
+import { bundleCli } from "./bundle-cli.ts";
 
-/** One DynamoDB Local serves all test files, each stack with tables of its own. Command-line tests run the build. */
+/** One DynamoDB Local serves all test files, each stack with tables of its own. The tests run the build. */
 export default async function setup(project) {
   const starting = startEmulator();
   execSync("npm run --silent build", { stdio: "inherit" });
+  await bundleCli();
   const emulator = await starting;
   project.provide("endpoint", `http://127.0.0.1:${emulator.port}`);
   return emulator.stop;

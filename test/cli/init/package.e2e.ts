@@ -55,7 +55,7 @@ async function tarball() {
 /** A repository of the working tree, with nothing built. */
 async function gitUrl() {
   const folder = scratchFolder();
-  const filter = (path) => !["node_modules", "dist", ".git"].includes(basename(path));
+  const filter = (path) => !["node_modules", "dist", ".cache", ".git"].includes(basename(path));
   cpSync(REPOSITORY, folder, { recursive: true, filter });
   const git = (...args) => run(folder, ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", ...args]);
   await git("init");
