@@ -133,7 +133,7 @@ test("the application's own DocumentClient serves, and rounds no number", async 
   const stack = await testStack(CONFIG);
   await stack.put("notes", { id: 1, tenant: "a", size: 12345678901234567891n });
   await stack.drain();
-  const dynamodb = DynamoDBDocumentClient.from(stack.client);
+  const dynamodb = DynamoDBDocumentClient.from(stack.plainClient());
   const { items } = await createClient(stack.stack.config, { stage: "local", dynamodb }).search("notes", {
     where: { tenant: { eq: "a" }, size: { gt: 12345678901234567890n } },
   });

@@ -39,6 +39,15 @@ export function typed(item) {
   return marshall(item, { removeUndefinedValues: true });
 }
 
+/** DynamoDB Local reads only the key id and region of a signature, and signing is a good part of a request's cost. */
+function leanConnection(endpoint) {
+  const connection = connectionFor("local", endpoint);
+  const scope = `${connection.credentials.accessKeyId}/20240101/${connection.region}/dynamodb/aws4_request`;
+  const authorization = `AWS4-HMAC-SHA256 Credential=${scope}, SignedHeaders=host, Signature=0`;
+  const sign = async (request) => Object.assign(request, { headers: { ...request.headers, authorization } });
+  return { ...connection, signer: { sign }, cacheMiddleware: true };
+}
+
 /** A stack with tables of its own, deployed and built, that is dropped when the current test ends. */
 export async function testStack(yaml = PRODUCTS, options = {}) {
   const stack = await TestStack.create(yaml, options);
@@ -62,8 +71,13 @@ export class TestStack {
 
   constructor(endpoint = inject("endpoint")) {
     this.endpoint = endpoint;
-    this.client = new DynamoDBClient(connectionFor("local", endpoint));
-    this.streams = dynamoStreams(new DynamoDBStreamsClient(connectionFor("local", endpoint)));
+    this.client = new DynamoDBClient(leanConnection(endpoint));
+    this.streams = dynamoStreams(new DynamoDBStreamsClient(leanConnection(endpoint)));
+  }
+
+  /** A client as an application makes it. A DocumentClient refuses the stack's own, which caches its middleware. */
+  plainClient() {
+    return new DynamoDBClient(connectionFor("local", this.endpoint));
   }
 
   static async create(yaml, { build = true, endpoint } = {}) {
@@ -111,8 +125,8 @@ export class TestStack {
 
   async putTyped(source, rows) {
     for (const batch of chunks(rows, 25)) {
-      const writes = batch.map((row) => ({ kind: "put", row }));
-      await this.runtime.store.transact(this.table(source), writes);
+      const { unprocessed } = await this.runtime.store.put(this.table(source), batch);
+      if (unprocessed.length > 0) throw new Error(`${unprocessed.length} rows were not written.`);
     }
   }
 

@@ -25,7 +25,7 @@ function entity(stack, name, attributes, composite) {
       attributes: { articleId: { type: "string" }, title: { type: "string" }, ...attributes },
       indexes: { primary },
     },
-    { table: stack.table("app"), client: DynamoDBDocumentClient.from(stack.client) },
+    { table: stack.table("app"), client: DynamoDBDocumentClient.from(stack.plainClient()) },
   );
 }
 
