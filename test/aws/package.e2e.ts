@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { scratchFolder } from "../support/cli.ts";
-import { PACKAGERS, REPOSITORY, serverless, userProject } from "./project.ts";
+import { PACKAGERS, projectWithoutCode, REPOSITORY, serverless, userProject } from "./project.ts";
 import { expectSound } from "./soundness.ts";
 import { defaultsOf, MEMBERS, ofType, resolve, routesOf, SHOP } from "./templates.ts";
 
@@ -82,7 +82,7 @@ test("sakuin package leaves to parameters what sakuin.yml does not say of the st
 });
 
 test("a function of the user's own is bundled alone, unless serverless.yml says how to package it", async () => {
-  const folder = userProject(SHOP);
+  const folder = projectWithoutCode(SHOP);
   const files = {
     "app/greet.js": 'const { word } = require("./word.js"); exports.run = async () => word + typeof __dirname;',
     "app/word.js": 'exports.word = "hello ";',
@@ -119,7 +119,7 @@ function linkBuildOnly(folder) {
 }
 
 test("a deploy uploads every bundle and hands over the template, with the changes that serverless.yml makes", async () => {
-  const folder = userProject(SHOP);
+  const folder = projectWithoutCode(SHOP);
   const settings = { ThrottlingRateLimit: 200, ThrottlingBurstLimit: 400 };
   const resources = { extensions: { HttpApiStage: { Properties: { DefaultRouteSettings: settings } } } };
   appendFileSync(join(folder, "serverless.yml"), `resources: ${JSON.stringify(resources)}\n`);

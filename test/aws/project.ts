@@ -23,6 +23,14 @@ export function userProject(document) {
   return folder;
 }
 
+/** For tests of the template alone: the handlers are empty, so that Serverless has nothing to bundle. */
+export function projectWithoutCode(document) {
+  const folder = userProject(document);
+  const handlers = join(folder, "handlers");
+  for (const name of readdirSync(handlers)) writeFileSync(join(handlers, name), "export function handler() {}");
+  return folder;
+}
+
 export async function listen(handle) {
   const server = createServer(handle).listen(0, "127.0.0.1");
   await once(server, "listening");
@@ -38,13 +46,15 @@ export async function serverless(cwd, command, aws = undefined) {
   });
   const env = {
     HOME: scratchFolder(),
+    // Compiling the framework's schema anew would take longer than all else that it does.
+    SLS_SCHEMA_CACHE_BASE_DIR: join(REPOSITORY, ".cache"),
     NO_COLOR: "1",
     AWS_EC2_METADATA_DISABLED: "true",
     AWS_ENDPOINT_URL: server.url,
     ...(aws && { AWS_ACCESS_KEY_ID: "dummy", AWS_SECRET_ACCESS_KEY: "dummy" }),
   };
   const program = [cwd, REPOSITORY].map((folder) => join(folder, "node_modules/.bin/serverless")).find(existsSync);
-  const child = spawn(process.execPath, [program, ...command], { cwd, env });
+  const child = spawn(process.execPath, ["--no-opt", program, ...command], { cwd, env });
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   server.close();
   return { status, output: stdout + stderr, requests };

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse, stringify } from "yaml";
-import { PACKAGERS, userProject } from "./project.ts";
+import { PACKAGERS, projectWithoutCode } from "./project.ts";
 import { expectValid } from "./soundness.ts";
 import { MEMBERS, ofType, resolve, statementsOf } from "./templates.ts";
 
@@ -11,7 +11,7 @@ const OPEN_ROUTES = ["GET /indexes/user_groups/search", "GET /me/indexes/mine/se
 
 /** Packages an application that has one route, with Sakuin or without. */
 async function packaged({ sakuin = true, httpApi, resources, events = [{ httpApi: "POST /orders" }] }) {
-  const folder = userProject(MEMBERS);
+  const folder = projectWithoutCode(MEMBERS);
   const file = join(folder, "serverless.yml");
   const { plugins, functions, provider } = parse(readFileSync(file, "utf8"));
   writeFileSync(join(folder, "orders.js"), "exports.run = async () => {};");
