@@ -5,9 +5,6 @@ import { explain } from "./shrink.ts";
 
 const PROGRESS_EVERY = 5000;
 
-// Most errors here are faults that were asked for, and their stacks are dear. A run of one seed keeps them.
-if (!process.argv.includes("--seed")) Error.stackTraceLimit = 0;
-
 function whole(text) {
   if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give a whole number from 1 to 999999999.");
