@@ -4,7 +4,8 @@ import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { eventually } from "../support.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+/** The first has no windows or toolbars of its own, and opens a page in half the time. */
+const NAMES = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 export const PHONE = { width: 375, height: 560 };
 
 /** Starts the browser that is installed on this machine, for one test file. Playwright downloads none. */
