@@ -54,7 +54,7 @@ export async function serverless(cwd, command, aws = undefined) {
     ...(aws && { AWS_ACCESS_KEY_ID: "dummy", AWS_SECRET_ACCESS_KEY: "dummy" }),
   };
   const program = [cwd, REPOSITORY].map((folder) => join(folder, "node_modules/.bin/serverless")).find(existsSync);
-  const child = spawn(process.execPath, ["--no-opt", program, ...command], { cwd, env });
+  const child = spawn(process.execPath, [program, ...command], { cwd, env });
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   server.close();
   return { status, output: stdout + stderr, requests };
