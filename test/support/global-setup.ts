@@ -4,7 +4,8 @@ import { bundleCli } from "./bundle-cli.ts";
 
 /** One DynamoDB Local serves all test files, each stack with tables of its own. The tests run the build. */
 export default async function setup(project) {
-  const starting = startEmulator();
+  const runsSeveralProjects = project.vitest.projects.length > 1;
+  const starting = startEmulator(undefined, runsSeveralProjects);
   execSync("npm run --silent build", { stdio: "inherit" });
   await bundleCli();
   const emulator = await starting;
