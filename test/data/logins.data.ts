@@ -1,12 +1,27 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { indexTableNames } from "../../src/core/definition/stack.ts";
 import { chunks } from "../../src/core/store/batches.ts";
+import { ROW_KEY } from "../../src/core/store/store.ts";
 import { SHIPPED } from "../core/write/fixture.ts";
+import { MemoryStore, WRITES } from "../simulation/memory-store.ts";
 import { typed } from "../support/test-stack.ts";
 import { csvRows, largeStack, timed } from "./shared-data.ts";
 
 /** DynamoDB Local would take several minutes over every login of every user. */
 const isSampled = ({ user_id }) => Number(user_id) % 9 === 0;
+
+function keepIndexInMemory(stack) {
+  const [table] = indexTableNames(stack.stack);
+  const memory = new MemoryStore();
+  memory.createTable(table, ROW_KEY);
+  const route = (method) => [
+    method,
+    (real, first, ...rest) =>
+      (first.table ?? first) === table ? memory[method](first, ...rest) : real(first, ...rest),
+  ];
+  stack.runtime = stack.withStore(Object.fromEntries(["get", "query", "scan", ...WRITES].map(route)));
+}
 
 test("logins.csv, as updates of a users table", async () => {
   const { sources, indexes } = parse(SHIPPED);
@@ -14,6 +29,8 @@ test("logins.csv, as updates of a users table", async () => {
     { sources: { users: sources.users }, indexes: { users: indexes.users } },
     { build: false },
   );
+  // The table and its stream are DynamoDB Local's. The next test has its index there too.
+  keepIndexInMemory(stack);
   const days = new Map();
   const logins = csvRows("logins.csv");
   const latest = new Map(logins.map((row) => [row.user_id, row]));
