@@ -21,6 +21,11 @@ test("a partition of thousands of rows stays in order as it grows and empties", 
   const check = () => {
     const sorted = [...expected].sort();
     expect(paged((after) => tables.query({ ...rowsIn("t", "p"), limit: 300, after }))).toEqual(sorted);
+    const between = { name: "sk", from: rowKey("p", "0100").sk, to: rowKey("p", "2900").sk };
+    const backwards = { ...rowsIn("t", "p"), between, descending: true, limit: 300 };
+    expect(paged((after) => tables.query({ ...backwards, after }))).toEqual(
+      sorted.filter((key) => key >= "0100" && key <= "2900").reverse(),
+    );
     expect(paged((after) => tables.scan({ table: "t", segment: 0, segments: 1, limit: 300, after }))).toEqual(sorted);
     expect(sorted.filter((sortKey) => tables.peek("t", rowKey("p", sortKey)))).toEqual(sorted);
   };

@@ -109,15 +109,17 @@ export class MemoryTables {
   }
 
   query(request: QueryRequest): Page {
-    const { table, partition, between, descending, after } = request;
+    return this.#page(request, this.#queried(request));
+  }
+
+  *#queried({ table, partition, between, descending, after }: QueryRequest): Generator<Row> {
     const last = after && this.#find(table, after).sortKey;
     const [from, to] = [textOf(between?.from), textOf(between?.to)];
-    const rows = this.#rowsIn(table, textOf(partition.value)).filter(
-      ({ sortKey }) =>
-        (!between || (from <= sortKey && sortKey <= to)) &&
-        (last === undefined || (descending ? sortKey < last : sortKey > last)),
-    );
-    return this.#page(request, descending ? rows.reverse() : rows);
+    const overlaps = ({ sortKey: low }: Row, { sortKey: high }: Row): boolean =>
+      (!between || (from <= high && low <= to)) && (last === undefined || (descending ? low < last : high > last));
+    const directed = <T>(list: T[]): T[] => (descending ? list.toReversed() : list);
+    for (const rows of directed(this.#table(table).get(textOf(partition.value)) ?? []))
+      if (overlaps(rows[0] as Row, rows.at(-1) as Row)) yield* directed(rows.filter((row) => overlaps(row, row)));
   }
 
   scan(request: ScanRequest): Page {
@@ -132,7 +134,7 @@ export class MemoryTables {
     for (let i = first; i < partitions.length; i++) {
       const partition = partitions[i] as string;
       if (partition.charCodeAt(0) % segments !== segment) continue;
-      const rows = this.#rowsIn(table, partition);
+      const rows = this.#table(table).get(partition)?.flat() ?? [];
       yield* partition === last?.partitionKey ? rows.filter(({ sortKey }) => sortKey > last.sortKey) : rows;
     }
   }
@@ -187,10 +189,6 @@ export class MemoryTables {
     const position = bisect(rows.length, (i) => (rows[i] as Row).sortKey >= sortKey);
     const found = rows[position]?.sortKey === sortKey ? rows[position] : undefined;
     return { partitionKey, sortKey, chunks, chunk, position, found };
-  }
-
-  #rowsIn(table: string, partitionKey: string): Row[] {
-    return ([] as Row[]).concat(...(this.#table(table).get(partitionKey) ?? []));
   }
 
   #table(name: string): Map<string, Partition> {
