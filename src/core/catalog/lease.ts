@@ -1,3 +1,4 @@
+import { same } from "../definition/definition.ts";
 import { SakuinError } from "../errors.ts";
 import { getEach } from "../store/batches.ts";
 import type { Runtime } from "../store/runtime.ts";
@@ -39,15 +40,27 @@ export class Lease {
     while (this.runtime.now() - this.#seenAt > this.runtime.timing.lease) await this.renew();
   }
 
-  /** Proves that the generation had not retired before this call, which a lease that is still running does not. */
-  async renew(): Promise<void> {
+  /**
+   * Proves that the generation had not retired before this call, which a lease that is still running does not. Gives it
+   * as the catalog has it now.
+   */
+  async renew(): Promise<Generation> {
     const askedAt = this.runtime.now();
-    const catalog = await readCatalog(this.runtime, this.index);
-    if (!liveOf(catalog).some(({ id }) => id === this.generation.id)) {
-      throw new SakuinError("generation.retired", `Index "${this.index}" was replaced meanwhile. Try again.`);
-    }
+    const current = liveOf(await readCatalog(this.runtime, this.index)).find(({ id }) => id === this.generation.id);
+    if (!current) throw replaced(this.index);
     this.#seenAt = Math.max(this.#seenAt, askedAt);
+    return current;
   }
+
+  /** Proves that the streams still brought every change before this call. They leave out a retired generation, and a lost join. */
+  async confirmFollowed(): Promise<void> {
+    const { lostJoins } = await this.renew();
+    if (!same(lostJoins, this.generation.lostJoins)) throw replaced(this.index);
+  }
+}
+
+function replaced(index: string): SakuinError {
+  return new SakuinError("generation.retired", `Index "${index}" was replaced meanwhile. Try again.`);
 }
 
 /** A lease on each live generation that is `wanted`, of every index or of the one named, as the catalog has them now. */

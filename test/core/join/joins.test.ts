@@ -339,3 +339,19 @@ test("adding or removing a join builds beside the old generation, which serves i
   await stack.build();
   expect(await stack.search("products")).toEqual([{ id: "p", name: "Cup", stock: { units: 4 } }]);
 });
+
+test("a check during which its index loses a join stops, and reports nothing that the stream no longer brings", async () => {
+  const stack = await testStack(PRODUCTS(true));
+  await stack.put("products", { id: "p", name: "Mug" });
+  await stack.drain();
+  await stack.put("stock", { id: "p", units: 5 });
+
+  const findings = [];
+  const catchUp = async () => {
+    await stack.deploy(PRODUCTS(false));
+    await stack.drain();
+  };
+  const check = stack.verify({ catchUp, report: (finding) => findings.push(finding) });
+  await expect(check).rejects.toMatchObject({ code: "generation.retired" });
+  expect(findings).toEqual([]);
+});

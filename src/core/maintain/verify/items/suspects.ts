@@ -60,8 +60,7 @@ export async function settleMismatches(audit: Audit): Promise<void> {
   while (mismatches.size > 0) {
     const waiting = [...mismatches.values()];
     await (audit.catchUp?.() ?? waitForStream(audit, waiting));
-    // The stream passes over a generation from the moment that it retires.
-    await audit.lease.renew();
+    await audit.lease.confirmFollowed();
     // A request that is closed by now has renewed its items' revisions. One that is open may yet mend them.
     const requests = await readOpenRequests(audit.lease.runtime, audit.lease.generation);
     const requested = new Set(requests.flatMap(({ links }) => links));
