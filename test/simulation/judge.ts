@@ -50,6 +50,8 @@ export class Judge {
   #pasts;
   /** What a generation of another deployment may lack, and so leave out of a hit. */
   #unsure;
+  /** The same pasts in each sorted index of another deployment, which may answer and takes a field from elsewhere. */
+  #otherPasts;
 
   constructor({ model, specs }, spec, asked, since, pages) {
     this.#spec = spec;
@@ -57,6 +59,9 @@ export class Judge {
     this.#pages = pages;
     this.#pasts = model.pasts(spec, since);
     this.#unsure = SHOWN.filter((name) => specs.some((other) => originOf(other, name) !== originOf(spec, name)));
+    const differs = (other) => SEARCHED.some((name) => originOf(other, name) !== originOf(spec, name));
+    const sorted = specs.filter((other) => !other.text && !other.searchKind);
+    this.#otherPasts = sorted.filter(differs).map((other) => model.pasts(other, since));
   }
 
   item() {
@@ -190,16 +195,18 @@ export class Judge {
 
   /**
    * The items that match and stand still, and each version of the others that matches. An item stands still while the
-   * fields that a sorted query names do. An unsorted query may walk any field's list.
+   * fields that a sorted query names do. An unsorted query may walk any field's list, in whichever generation answers.
    */
   #matches(query) {
     const reads = Object.keys(query.conditions).flatMap((name) => CONDITIONS[name].reads);
     const named = [...reads, "n", ...(query.q ? ["name"] : []), ...(query.distinct ? [query.distinct] : [])];
     const names = ["s", ...(query.sort ? named : SEARCHED)];
     const [still, moving] = [[], []];
-    for (const { versions, possible } of this.#pasts.values()) {
-      const moves = versions.slice(1).some((row) => show(row, names) !== show(versions[0], names));
-      if (moves) moving.push(...possible.filter((row) => meets(query, row)));
+    const moves = ({ versions }) => versions.slice(1).some((row) => show(row, names) !== show(versions[0], names));
+    const walked = query.sort ? [this.#pasts] : [this.#pasts, ...this.#otherPasts];
+    for (const [id, { versions, possible }] of this.#pasts) {
+      if (walked.some((pasts) => moves(pasts.get(id) ?? NEVER_THERE)))
+        moving.push(...possible.filter((row) => meets(query, row)));
       else if (meets(query, versions[0])) still.push(versions[0]);
     }
     return { still, moving };
