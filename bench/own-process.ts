@@ -11,6 +11,8 @@ export interface Task {
   readonly dump: Dump;
   /** For each new reader, its requests. Without these, the task is to do the merges that are due. */
   readonly readers?: readonly (readonly Parameters[])[];
+  /** Whether a limit may refuse a request. */
+  readonly mayRefuse?: boolean;
 }
 
 export interface Outcome {

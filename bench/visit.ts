@@ -76,7 +76,7 @@ export function play(ask: Ask, requests: readonly Parameters[]): Promise<Measure
   return pMap(requests, ask, { concurrency: 1 });
 }
 
-export function eventOf(index: MemoryIndex, parameters: Parameters): HttpEvent {
+function eventOf(index: MemoryIndex, parameters: Parameters): HttpEvent {
   return {
     routeKey: "GET /indexes/{index}/{action}",
     rawPath: `/indexes/${index.name}/search`,
@@ -86,7 +86,7 @@ export function eventOf(index: MemoryIndex, parameters: Parameters): HttpEvent {
 }
 
 /** A new, cold instance of the query function. Its units are those that the tables bill, not those that it reports. */
-export function newReader(index: MemoryIndex): Ask {
+export function newReader(index: MemoryIndex, mayRefuse = false): Ask {
   const handler = queryHandler(index.runtime, index.stack);
   return async (parameters) => {
     const event = eventOf(index, parameters);
@@ -95,7 +95,9 @@ export function newReader(index: MemoryIndex): Ask {
     const { readUnits, rounds } = await index.tables.billed(async () => {
       cpu = await cpuTime(async () => (response = await handler(event)));
     });
-    if (response.statusCode !== 200) throw new Error(`${event.rawQueryString} was refused: ${response.body}`);
+    const isExcused = mayRefuse && /"query\.budget"|at most/.test(response.body);
+    if (response.statusCode !== 200 && !isExcused)
+      throw new Error(`${event.rawQueryString} was refused: ${response.body}`);
     return { answer: JSON.parse(response.body), readUnits, rounds, cpu };
   };
 }

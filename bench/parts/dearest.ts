@@ -1,9 +1,9 @@
-import { queryHandler } from "../../src/aws/api/query-handler.ts";
 import type { Item } from "../../src/core/values/attribute.ts";
+import { inOwnProcess, type Task } from "../own-process.ts";
 import { dollarsFor, secondsOnLambda } from "../prices.ts";
 import { Rig } from "../rig.ts";
-import { cpuTime } from "../statistics.ts";
-import { eventOf, type Parameters } from "../visit.ts";
+import type { Shop } from "../shop.ts";
+import type { Measured, Parameters } from "../visit.ts";
 
 const LETTERS = [..."eaiorstnlc0123456789mdupgbhfkvwx"];
 /** Words or conditions in a request. The dearest is often the last before a limit refuses it, so the steps are small. */
@@ -32,12 +32,15 @@ export interface DearestFigures {
 }
 
 /** The dearest of many requests that are made to be dear. A flood keeps its readers warm, so each is sent twice. */
-export async function measureDearest(shop: Rig, rowsToSort?: readonly Item[]): Promise<DearestFigures> {
-  const search = await dearestOf(shop, SIZES.flatMap(searchesOfSize));
+export async function measureDearest(shop: Shop, rowsToSort?: readonly Item[]): Promise<DearestFigures> {
+  const search = dearestOf({ setup: shop.setup, dump: await shop.dump() }, SIZES.flatMap(searchesOfSize));
   if (!rowsToSort) return { search };
-  const sorted = await new Rig({ fields: { category: "keyword", price: "number" }, store: ["name"] }).deploy();
+  const setup = { fields: { category: "keyword", price: "number" }, store: ["name"] };
+  const sorted = await new Rig(setup).deploy();
   await sorted.feed(rowsToSort);
-  return { search, sorted: await dearestOf(sorted, [1, 100].flatMap(walksOfSize)) };
+  const tables = [sorted.runtime.catalogTable, sorted.definition.indexTable];
+  const dump = new Map(tables.map((table) => [table, [...sorted.tables.rows(table)]]));
+  return { search, sorted: dearestOf({ setup, dump }, [1, 100].flatMap(walksOfSize)) };
 }
 
 function searchesOfSize(size: number): Parameters[] {
@@ -58,21 +61,14 @@ function walksOfSize(size: number): Parameters[] {
   return ["price", "category,price"].map((sort) => [["where", where], ["sort", sort], ...FULL_PAGE]);
 }
 
-async function dearestOf(index: Rig, requests: readonly Parameters[]): Promise<Request> {
-  const handler = queryHandler(index.runtime, index.stack);
-  const measured: Request[] = [];
-  for (const parameters of requests) {
-    const event = eventOf(index, parameters);
-    const { statusCode, body } = await handler(event);
-    // A request that a limit refuses is billed too.
-    if (statusCode !== 200 && !/"query\.budget"|at most/.test(body))
-      throw new Error(`${event.rawQueryString}: ${body}`);
-    let cpu = 0;
-    const { readUnits, rounds } = await index.tables.billed(async () => {
-      cpu = await cpuTime(() => handler(event));
-    });
-    measured.push({ asked: parameters[0]?.join("=").slice(0, 80) ?? "", readUnits, cpu, rounds });
-  }
+/** A request that a limit refuses is billed too. */
+function dearestOf(index: Task, requests: readonly Parameters[]): Request {
+  const readers = [requests.flatMap((parameters) => [parameters, parameters])];
+  const [played = []] = inOwnProcess({ ...index, readers, mayRefuse: true }).played;
+  const measured = requests.map((parameters, i): Request => {
+    const { readUnits, cpu, rounds } = played[2 * i + 1] as Measured;
+    return { asked: parameters[0]?.join("=").slice(0, 80) ?? "", readUnits, cpu, rounds };
+  });
   const dollars = (request: Request): number => dollarsFor(request.readUnits, secondsOnLambda(request)).total;
   return measured.reduce((dearest, each) => (dollars(each) > dollars(dearest) ? each : dearest));
 }
