@@ -1,12 +1,11 @@
-import { DynamoDBClient, UpdateTableCommand } from "@aws-sdk/client-dynamodb";
 import { describe, expect, test } from "vitest";
 import { writeItems } from "../../../src/cli/import/write-items.ts";
 import { SakuinError } from "../../../src/core/errors.ts";
 import { scanAll } from "../../../src/core/store/batches.ts";
-import { connectionFor } from "../../../src/core/store/connection.ts";
 import { pacerFor } from "../../../src/core/store/pacer.ts";
 import { optionsFor, sakuin } from "../../support/cli.ts";
 import { PRODUCTS, testStack, typed } from "../../support/test-stack.ts";
+import { updateTable } from "../../support/update-table.ts";
 import { fileOf, itemsIn } from "./files.ts";
 
 const rows = (count) => `product_id,price\n${Array.from({ length: count }, (_, n) => `p${n},${n}\n`).join("")}`;
@@ -80,13 +79,11 @@ describe("writing", () => {
 describe("pace", () => {
   const file = (count) => itemsIn("a.csv", rows(count));
   const provision = (stack, units) =>
-    new DynamoDBClient(connectionFor("local", stack.endpoint)).send(
-      new UpdateTableCommand({
-        TableName: stack.table("products"),
-        BillingMode: "PROVISIONED",
-        ProvisionedThroughput: { ReadCapacityUnits: 5, WriteCapacityUnits: units },
-      }),
-    );
+    updateTable(stack.client, {
+      TableName: stack.table("products"),
+      BillingMode: "PROVISIONED",
+      ProvisionedThroughput: { ReadCapacityUnits: 5, WriteCapacityUnits: units },
+    });
 
   test("keeps to a quarter of a provisioned table in every second, unless it is told a rate or is local", async () => {
     const stack = await testStack(PRODUCTS, { build: false });

@@ -1,4 +1,4 @@
-import { DynamoDBClient, UpdateTableCommand } from "@aws-sdk/client-dynamodb";
+import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { expect, inject, test } from "vitest";
 import { SakuinError } from "../../../src/core/errors.ts";
 import { backfill } from "../../../src/core/maintain/build/backfill.ts";
@@ -9,6 +9,7 @@ import { DEFAULT_RATES, Pacer } from "../../../src/core/store/pacer.ts";
 import { proxyTo } from "../../support/proxy.ts";
 import { testStack } from "../../support/test-stack.ts";
 import { timedStack } from "../../support/timed-store.ts";
+import { updateTable } from "../../support/update-table.ts";
 
 const SOURCE = "timed-prod-logs";
 const ROWS = 3000;
@@ -59,9 +60,7 @@ test("the store tells a table's capacity, and what a read of some attributes rea
   const table = stack.table("products");
   expect(await store.describe(table)).toMatchObject({ capacity: { read: undefined, write: undefined }, global: false });
   const ProvisionedThroughput = { ReadCapacityUnits: 40, WriteCapacityUnits: 8 };
-  await stack.client.send(
-    new UpdateTableCommand({ TableName: table, BillingMode: "PROVISIONED", ProvisionedThroughput }),
-  );
+  await updateTable(stack.client, { TableName: table, BillingMode: "PROVISIONED", ProvisionedThroughput });
   expect((await store.describe(table)).capacity).toEqual({ read: 40, write: 8 });
 
   await stack.put("products", { product_id: "p1", manual: "x".repeat(40_000) });
