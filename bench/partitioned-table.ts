@@ -58,6 +58,9 @@ export class PartitionedTable {
       transact: delayed((table, writes) =>
         this.#admits(table, writes, TRANSACTION_FACTOR) ? store.transact(table, writes) : throttled(),
       ),
+      putIf: delayed((table, row, guard) =>
+        this.#admits(table, [{ kind: "put", row }], 1) ? store.putIf(table, row, guard) : throttled(),
+      ),
       removeIf: delayed((table, key, guard) =>
         this.#admits(table, [{ kind: "delete", key }], 1) ? store.removeIf(table, key, guard) : throttled(),
       ),

@@ -82,7 +82,7 @@ const FIRST = [
   { id: 7, shop: "a", name: "moved", price: "ask" },
 ];
 
-/** The file has segments of one page and of several, both kinds of column, deletions, pending rows and tombstones. */
+/** The file has segments of one page and of several, both kinds of column, deletions, located pending rows and tombstones. */
 async function fill(stack) {
   const random = new Random(1);
   const filler = (from, count) =>
@@ -105,7 +105,10 @@ async function fill(stack) {
   await stack.drain(merging);
   await stack.delete("items", { id: 4 });
   await stack.put("items", { id: 6, shop: "a", name: "pear", price: 7 }, { ...FIRST[6], shop: "b" });
-  await stack.drain();
+  await stack.drain({
+    ...stack.runtime,
+    merging: createMerging({ ...MERGE_LIMITS, unlocatedRows: 1, locatedWeight: 0 }),
+  });
 }
 
 const SHARDS_CONFIG = `

@@ -59,7 +59,8 @@ export function refusalOf({ random, strikes }, method) {
     const name = random.pick(["ThrottlingException", "ProvisionedThroughputExceededException", "RequestLimitExceeded"]);
     return sdkError(name, 400);
   }
-  if (method === "removeIf" && strikes("cancellation")) return sdkError("TransactionConflictException", 400);
+  if (["putIf", "removeIf"].includes(method) && strikes("cancellation"))
+    return sdkError("TransactionConflictException", 400);
   if (method !== "transact" || !strikes("cancellation")) return undefined;
   const CancellationReasons = [{ Code: "None" }, { Code: random.weighted(REASONS) }];
   return sdkError("TransactionCanceledException", 400, { CancellationReasons });
@@ -77,6 +78,7 @@ export const UNHELPFUL = {
   transact: (world, _fate, table, writes) => world.transact(table, writes),
   put: (world, fate, table, rows) => batchWrite(world, fate, "put", table, rows),
   remove: (world, fate, table, keys) => batchWrite(world, fate, "remove", table, keys),
+  putIf: ({ store }, _fate, ...input) => store.putIf(...input),
   removeIf: ({ store }, _fate, ...input) => store.removeIf(...input),
   describe: async (world, _fate, table) => ({ ...(await world.store.describe(table)), global: world.plan.global }),
 };

@@ -2,7 +2,7 @@ import { MemoryTables } from "../../src/cli/estimate/memory-tables.ts";
 import { SakuinError } from "../../src/core/errors.ts";
 import { fromBinary } from "../../src/core/values/bytes.ts";
 
-export const WRITES = ["transact", "put", "remove", "removeIf"];
+export const WRITES = ["transact", "put", "remove", "putIf", "removeIf"];
 
 function refuse(reason) {
   throw new SakuinError("store.rejected", reason);
@@ -80,6 +80,10 @@ export class MemoryStore extends MemoryTables {
   async remove(table, keys) {
     this.#checkKeys(table, keys, 25);
     return this.store.remove(table, keys);
+  }
+
+  putIf(table, row, guard) {
+    return this.transact(table, [{ kind: "put", row, guard }]);
   }
 
   removeIf(table, key, guard) {

@@ -15,6 +15,7 @@ export const MERGE_STEPS = [
   "the swap",
   "deleting pending rows",
   "giving up the claim",
+  "saving locations",
   "asking for a job",
   "taking a draft",
   "deleting pages",
@@ -29,6 +30,7 @@ export function stepOf(method, [request, rows]) {
   if (method === "query") return READS[kindOf({ pk: request.partition.value })];
   if (method === "put") return "writing pages";
   if (method === "remove") return { page: "deleting pages", "merge record": "deleting a record" }[kindOf(rows[0])];
+  if (method === "putIf") return "saving locations";
   if (method === "removeIf") return "deleting pending rows";
   if (method !== "transact") return undefined;
   const [{ row, key }] = rows;
@@ -150,6 +152,7 @@ export class Merges {
     if (done && step === "taking the claim" && writes[0].guard.revision) seen.add("merge: a claim is taken over");
     if (!hasCode(error, "store.condition")) return;
     if (step === "deleting pending rows") seen.add("merge: a pending row has changed");
+    if (step === "saving locations") seen.add("merge: locations come after a swap");
     if (step !== "the swap") return;
     const stands = memory.peek(request, writes[0].row)?.r.S === writes[0].guard?.revision?.S;
     seen.add(stands ? "merge: a swap finds its draft taken" : "merge: a swap loses a race");

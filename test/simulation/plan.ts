@@ -40,7 +40,7 @@ const ERASURE_NOTICE = 10 * TIMING.sweepAfter;
 
 const PENDING_ROW_BYTES = 100;
 /** The product's own limit. */
-const MERGE_BYTES = 32 * 1024;
+const MERGE_BYTES = 24 * 1024;
 
 /** Of `q`. No item has both words of the last two, so one is dropped. */
 const WORDS = ["mu", "m", "u", "mug", "um mu", "mug cup", "gum mu"];
@@ -323,6 +323,8 @@ function mergeLimits(random, theme, items) {
   return {
     pendingRows: byBytes ? 100 : pendingRows || 100,
     pendingBytes: byBytes ? PENDING_ROW_BYTES * (pendingRows - 0.5) : MERGE_BYTES,
+    unlocatedRows: 1,
+    locatedWeight: byBytes ? Number.POSITIVE_INFINITY : 0,
     smallWeight: random.pick(theme === "mergeLarge" ? [1, 300] : [1, 400, 700, 1000, 1e6]),
     largestWeight: random.pick([2000, 1e6, 1e6]),
     columnBlockBytes: random.pick([1, 16_000]),

@@ -111,6 +111,16 @@ export const PLANTED_BUGS = {
     [MERGE, "pendingPages(lease, shard, true)", "pendingPages(lease, shard, false)"],
   ],
   "a swap is unconditional": [[MERGE, 'kind: "put", row, guard: { revision: manifest.revision }', 'kind: "put", row']],
+  "a swap keeps the locations": [
+    [
+      MERGE,
+      "{ revision: newRevision(runtime), segments }",
+      "{ ...manifest, revision: newRevision(runtime), segments }",
+    ],
+  ],
+  "locations are saved unconditionally": [
+    ["src/core/write/merge/locate.ts", "putIf(table, row, { revision })", "put(table, [row])"],
+  ],
   "merged rows are deleted unconditionally": [
     [MERGE, "removeIf(table, keyOf(row), { revision: row[REVISION] })", "remove(table, [keyOf(row)])"],
   ],
@@ -258,6 +268,8 @@ export const HUNTING_GROUNDS = {
     actions: { length: 5 },
   },
   "a swap is unconditional": { theme: "mergeRaces" },
+  "a swap keeps the locations": { theme: "merges" },
+  "locations are saved unconditionally": { theme: "merges" },
   "merged rows are deleted unconditionally": { theme: "mergeRaces" },
   "merged rows are deleted before the swap": { theme: "merges" },
   "a request reads the manifest before the pending rows": { theme: "mergeUnderSearch" },

@@ -45,6 +45,7 @@ const FEATURES = [
   "merge: small, of pending rows alone",
   "merge: small, with segments",
   "merge: started by bytes",
+  "merge: locations come after a swap",
   "merge: in one of several shards",
   "merge: a claim is taken over",
   "merge: large",

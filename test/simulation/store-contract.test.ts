@@ -129,6 +129,15 @@ describe.for(Object.keys(OPENERS))("the store in %s", (name) => {
     }
   });
 
+  test("a row is put only if its guard holds", async () => {
+    const [one, two] = [row("a", "01", { r: { S: "one" } }), row("a", "02", { r: { S: "two" } })];
+    const { store, table, all } = await holding([one, two]);
+    const next = (hex) => row("a", hex, { r: one.r, more: { S: "new" } });
+    const put = (hex) => store.putIf(table, next(hex), { revision: one.r }).catch((error) => error.code);
+    expect(await Promise.all(["01", "02", "03"].map(put))).toEqual([undefined, "store.condition", "store.condition"]);
+    expect(await all()).toEqual([next("01"), two]);
+  });
+
   test("a row is removed only if its guard holds", async () => {
     const [one, two] = [row("a", "01", { r: { S: "one" } }), row("a", "02", { r: { S: "two" } })];
     const { store, table, all } = await holding([one, two]);

@@ -21,7 +21,7 @@ export function describeRequest(method, [first, second], { value, error }) {
     return `transact ${shortTable(first)} ${what}: ${result}`;
   }
   if (method === "put" || method === "remove") return `${method} ${shortTable(first)} ${listed(second)}: ${result}`;
-  if (method === "removeIf") return `${method} ${shortTable(first)} ${nameOf(second)}: ${result}`;
+  if (method === "putIf" || method === "removeIf") return `${method} ${shortTable(first)} ${nameOf(second)}: ${result}`;
   if (!first?.table) return `${method}: ${result}`;
   const what = first.keys ? listed(first.keys) : (first.partition?.value.S ?? `segment ${first.segment}`);
   return `${method} ${shortTable(first.table)} ${what}: ${result}`;

@@ -15,7 +15,7 @@ import { Scheduler, Violation } from "./scheduler.ts";
 import { START, TIMING } from "./time.ts";
 
 const STATES = ["building", "ready", "retired", "gone"];
-const UNWATCHED = ["get", "query", "scan", "describe", "put", "remove", "removeIf"];
+const UNWATCHED = ["get", "query", "scan", "describe", "put", "remove", "putIf", "removeIf"];
 
 /** A row or key of the model, as DynamoDB takes it. */
 export function typed({ table: _table, ...row }) {

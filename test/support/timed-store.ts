@@ -9,7 +9,7 @@ import { Random } from "../simulation/random.ts";
 import { Scheduler } from "../simulation/scheduler.ts";
 
 const LATENCY = 10;
-const METHODS = ["get", "query", "scan", "transact", "put", "remove", "removeIf", "describe"];
+const METHODS = ["get", "query", "scan", "transact", "put", "remove", "putIf", "removeIf", "describe"];
 
 /**
  * A deployed stack in memory and on a simulated clock, for what DynamoDB Local lacks: capacity, and requests that take

@@ -68,6 +68,7 @@ export class MemoryTables {
     transact: async (table, writes) => this.#writeIf(table, writes, TRANSACTION_FACTOR),
     put: async (table, items) => this.#batch(items.map((item) => this.set(table, item, item))),
     remove: async (table, keys) => this.#batch(keys.map((key) => this.set(table, key, undefined))),
+    putIf: async (table, row, guard) => this.#writeIf(table, [{ kind: "put", row, guard }], 1),
     removeIf: async (table, key, guard) => this.#writeIf(table, [{ kind: "delete", key, guard }], 1),
     describe: async (table) => ({ key: this.keyOf(table), streamArn: table, items: 0, bytes: 0 }),
   };

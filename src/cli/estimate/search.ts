@@ -39,7 +39,7 @@ export interface Growth {
 export function growthOf(index: MemoryIndex, contents: readonly Content[], times: number): Growth {
   const { definition } = index;
   const { limits } = index.runtime.merging;
-  const { largestWeight, pendingRows } = limits;
+  const { largestWeight, pendingRows, locatedWeight, unlocatedRows } = limits;
   const documents = contents.map(({ projection }) => ({ projection, readings: [] }));
   const { data, directory, weight } = buildSegment({ definition, format: LATEST_FORMAT }, documents, limits);
   const { tables } = directoryCodec(directory).decode(inflateRawSync(data.subarray(0, directory.bytes)));
@@ -51,8 +51,9 @@ export function growthOf(index: MemoryIndex, contents: readonly Content[], times
   const largeSegments = doublings / 2 + (weight * (times - 1)) / largestWeight;
   const tablesOf = (field: Field): string[] => COUNTED_TABLES.map((table) => fieldTable(definition, field, table));
   const columns = sum(facetsOf(index).flatMap(tablesOf).map(morePages));
-  // Each pending row is looked up in each segment, which takes a page at most.
-  const lookups = Math.min(morePages("ids"), (pendingRows / 2) * Math.max(1, largeSegments / 2));
+  // Each pending row that no writer has located is looked up in each segment, which takes a page at most.
+  const unlocated = weight * times < locatedWeight ? pendingRows : unlocatedRows;
+  const lookups = Math.min(morePages("ids"), (unlocated / 2) * Math.max(1, largeSegments / 2));
   const directories = (directory.bytes * (times - 1)) / PAGE_BYTES / 2;
   return {
     // Writing and deleting cost a unit a kilobyte each, but a large segment compresses about twice as well as the sample.

@@ -35,7 +35,7 @@ export interface BuiltSegment extends SegmentFile {
   readonly weight: number;
 }
 
-/** A segment that is never stored. Its file has no terms or words. */
+/** A segment that is never stored. Its file has no terms, words or filter of ids. */
 export interface PendingSegment extends SegmentFile {
   readonly size: number;
   /** By the name of each text field. */
@@ -66,7 +66,9 @@ export function buildSegment(
   };
   // The release that made a generation must be able to read it again after a rollback.
   const blockBytes = format === WHOLE_COLUMNS_FORMAT ? WHOLE_COLUMNS : columnBlockBytes;
-  const built = writeTables(definition, sorted, blockBytes, addTerms).finish(deletions);
+  const file = new FileWriter();
+  file.addTable("id filter", newFilterBlocks(idsOf(sorted), format));
+  const built = writeTables(file, definition, sorted, blockBytes, addTerms).finish(deletions);
   return { ...built, size: sorted.length, weight: built.rawBytes + TERM_WEIGHT * termCount };
 }
 
@@ -77,7 +79,8 @@ export function buildPendingSegment(definition: Definition, documents: readonly 
   const addScan = (_: FileWriter, field: Field, passages: PassagesOfDoc): void => {
     texts.set(field.name, new TextScan(sorted.length, passages, field.substrings !== false));
   };
-  return { ...writeTables(definition, sorted, WHOLE_COLUMNS, addScan).finish(new Map()), size: sorted.length, texts };
+  const built = writeTables(new FileWriter(), definition, sorted, WHOLE_COLUMNS, addScan).finish(new Map());
+  return { ...built, size: sorted.length, texts };
 }
 
 function inOrder(definition: Definition, documents: readonly Document[]): Sorted[] {
@@ -89,21 +92,23 @@ function inOrder(definition: Definition, documents: readonly Document[]): Sorted
     .sort((a, b) => compareBytes(a.key, b.key));
 }
 
+function idsOf(sorted: readonly Sorted[]): ItemId[] {
+  return sorted.map(({ id }) => id);
+}
+
 function writeTables(
+  file: FileWriter,
   definition: Definition,
   sorted: readonly Sorted[],
   columnBlockBytes: number,
   addTerms: (file: FileWriter, field: Field, passages: PassagesOfDoc) => void,
 ): FileWriter {
-  const file = new FileWriter();
-  const ids = sorted.map(({ id }) => id);
   const addColumn = (field: Field, values: readonly (readonly FieldValue[])[]): void => {
     for (const [table, blocks] of columnTables(field, dictionaryOf(field, values), columnBlockBytes))
       file.addTable(fieldTable(definition, field, table), blocks);
   };
 
-  file.addTable("id filter", newFilterBlocks(ids));
-  // What most requests need comes next, so that in a small segment it shares the directory's page.
+  // What most requests need comes early, so that in a small segment it shares the directory's page.
   for (const field of definition.fields.filter(({ type }) => type !== "text")) {
     const values = sorted.map(({ document }) => fieldValuesIn(definition, document, field));
     addColumn(field, values);
@@ -124,8 +129,8 @@ function writeTables(
     addColumn(field, sortValues);
   }
   file.addTable("documents", documentBlocks(sorted));
-  file.addTable("id prefixes", prefixBlocks(ids));
-  file.addTable("ids", idBlocks(ids));
+  file.addTable("id prefixes", prefixBlocks(idsOf(sorted)));
+  file.addTable("ids", idBlocks(idsOf(sorted)));
   return file;
 }
 

@@ -11,6 +11,8 @@ export const PAGE_BYTES = 4048;
 const CHECKSUM_BYTES = 4;
 /** What the deflate format puts before up to 64 KB that it does not compress. */
 const DEFLATE_HEADER_BYTES = 5;
+const PADDING_STEP = 64;
+const SMALLEST_PADDED_BYTES = 1024;
 const DATA = "d";
 
 /** A block on its way into a file. */
@@ -28,6 +30,7 @@ export interface NewBlock {
 export interface Block {
   readonly offset: number;
   readonly bytes: number;
+  /** Roughly its size before compression, which tells the memory that it takes. */
   readonly rawBytes: number;
 }
 
@@ -67,12 +70,13 @@ export class FileWriter {
     const table: StoredTable = [name, [], [], [], []];
     const [, bytes, rawBytes, keys, counts] = table;
     for (const { raw, key, count, uncompressed } of blocks) {
+      const deflated = deflateRawSync(raw, uncompressed ? { level: 0 } : {});
       // zlib's result is a view of a 16 KB buffer, which thousands of small blocks must not keep alive.
-      const packed = Buffer.from(deflateRawSync(raw, uncompressed ? { level: 0 } : {}));
+      const packed = Buffer.concat([deflated], uncompressed ? deflated.length : paddedSize(deflated.length));
       this.#blocks.push(packed);
       this.#rawBytes += raw.length;
       bytes.push(packed.length);
-      rawBytes.push(raw.length);
+      rawBytes.push(roughSize(raw.length));
       if (key !== undefined) keys.push(key);
       if (count !== undefined) counts.push(count);
     }
@@ -98,6 +102,22 @@ export class FileWriter {
       rawBytes: this.#rawBytes + raw.length,
     };
   }
+}
+
+// Every new reader reads the whole directory, much of which is the two sizes of each block. Round sizes repeat, and so
+// compress far better than exact ones.
+
+/** Inflating ignores the zeros that follow a block. One that fits a page still does. */
+function paddedSize(bytes: number): number {
+  if (bytes < SMALLEST_PADDED_BYTES) return bytes;
+  const padded = Math.ceil(bytes / PADDING_STEP) * PADDING_STEP;
+  return bytes <= PAGE_BYTES ? Math.min(padded, PAGE_BYTES) : padded;
+}
+
+/** To four binary digits. */
+function roughSize(bytes: number): number {
+  const step = 2 ** Math.max(0, Math.floor(Math.log2(bytes)) - 3);
+  return Math.round(bytes / step) * step;
 }
 
 /** A block that fits one page is never split between two. */

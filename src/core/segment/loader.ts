@@ -78,6 +78,11 @@ export class Loader {
     this.#observer = observer;
   }
 
+  /** That of the generation whose files it reads. */
+  get format(): number {
+    return this.#lease.generation.format;
+  }
+
   want<T extends object>(file: FileSource, block: Block, codec: Codec<T>, purpose: Purpose): Planned<T> {
     const name = `${file.id} block ${block.offset}`;
     const known = this.#blocks.get(name);

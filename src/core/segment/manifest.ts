@@ -7,6 +7,7 @@ import { getAll, pages } from "../store/batches.ts";
 import { partitionOf } from "../store/row-key.ts";
 import { REVISION } from "../store/store.ts";
 import type { AttributeValue, Item } from "../values/attribute.ts";
+import type { Block } from "./file.ts";
 
 // A shard is its manifest, which lists its segments, and its pending rows, which override them.
 
@@ -23,10 +24,16 @@ export interface SegmentInfo {
   readonly condemned?: string;
 }
 
+export function directoryOf({ directory: [bytes, rawBytes] }: SegmentInfo): Block {
+  return { offset: 0, bytes, rawBytes };
+}
+
 export interface Manifest {
   /** Undefined until the shard's first merge. */
   readonly revision?: AttributeValue;
   readonly segments: readonly SegmentInfo[];
+  /** Of some pending rows' items, in just these segments; see locations.ts. */
+  readonly locations?: Uint8Array;
 }
 
 /** Always consistent. An older manifest may lack the very changes whose pending rows have just been deleted. */
@@ -53,27 +60,28 @@ export async function readManifest(lease: Lease, shard: Shard): Promise<Manifest
  */
 export function manifestOfRow(row: Item | undefined): Manifest | undefined {
   if (!row) return { segments: [] };
-  const json = row.segments?.S;
-  if (json === undefined || row.checksum?.N !== checksumOf(json)) return undefined;
-  return { revision: row[REVISION], segments: JSON.parse(json) };
+  const [json, locations] = [row.segments?.S, row.locations?.B];
+  if (json === undefined || row.checksum?.N !== checksumOf(json, locations)) return undefined;
+  return { revision: row[REVISION], segments: JSON.parse(json), locations };
 }
 
 export function manifestRow(
   layout: Layout,
   shard: Shard,
-  { revision, segments }: Manifest & { readonly revision: AttributeValue },
+  { revision, segments, locations }: Manifest & { readonly revision: AttributeValue },
 ): Item {
   const json = JSON.stringify(segments);
   return {
     ...manifestKey(layout, shard),
     segments: { S: json },
-    checksum: { N: checksumOf(json) },
+    ...(locations && { locations: { B: locations } }),
+    checksum: { N: checksumOf(json, locations) },
     [REVISION]: revision,
   };
 }
 
-function checksumOf(json: string): string {
-  return `${crc32(json)}`;
+function checksumOf(json: string, locations: Uint8Array | undefined): string {
+  return `${crc32(json, locations && crc32(locations))}`;
 }
 
 /** A shard's pending rows, a page at a time. */

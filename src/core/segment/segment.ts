@@ -2,7 +2,7 @@ import type { TermTable } from "../analysis/tokens.ts";
 import type { Lease } from "../catalog/lease.ts";
 import type { Field } from "../definition/config.ts";
 import type { Definition } from "../definition/definition.ts";
-import { bucketOf, type ItemId } from "../format/item-id.ts";
+import type { ItemId } from "../format/item-id.ts";
 import type { Document } from "../format/search/document.ts";
 import { checkDeadline } from "../store/deadline.ts";
 import type { RetryLimits } from "../store/retry.ts";
@@ -15,10 +15,9 @@ import { DictionaryColumn } from "./column/dictionary.ts";
 import { documentFromLine } from "./documents.ts";
 import { BYTES, type Codec, LINES, NUMBERS, type Numbers } from "./encoding.ts";
 import { type Block, type Deletions, type Directory, directoryCodec, type Table } from "./file.ts";
-import { filterBlocks, passesFilter } from "./id-filter.ts";
 import { findInBlock } from "./ids.ts";
 import { type FileSource, Loader, type Purpose } from "./loader.ts";
-import type { SegmentInfo } from "./manifest.ts";
+import { directoryOf, type SegmentInfo } from "./manifest.ts";
 import { Planned } from "./planned.ts";
 import { POSTINGS, type Postings } from "./postings.ts";
 import { type FieldTable, fieldTable } from "./tables.ts";
@@ -167,22 +166,6 @@ export class Segment {
     const [block] = this.#table(fieldTable(this.definition, field, table)).blocks;
     return this.#loader.want(this.file, block as Block, codec, { list, field: field.name });
   }
-}
-
-function directoryOf({ directory: [bytes, rawBytes] }: SegmentInfo): Block {
-  return { offset: 0, bytes, rawBytes };
-}
-
-/** Those of the ids that a stored segment may have. This needs no directory, so it can share that round of reads. */
-export function idsPassingFilter(loader: Loader, info: SegmentInfo, ids: readonly ItemId[]): Planned<ItemId[]> {
-  const blocks = filterBlocks(info.size, directoryOf(info));
-  if (blocks.length === 0) return new Planned(() => []);
-  const buckets = ids.map((id) => bucketOf(id, blocks.length));
-  const filters: Planned<Buffer>[] = [];
-  for (const i of buckets) filters[i] ??= loader.want({ id: info.id }, blocks[i] as Block, BYTES, { list: "ids" });
-  return Planned.all(filters).map((loaded) =>
-    ids.filter((id, i) => passesFilter(loaded[buckets[i] as number] as Buffer, id)),
-  );
 }
 
 /** The block in which a key would be, or -1 if the table is empty. */

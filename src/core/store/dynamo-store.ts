@@ -5,6 +5,7 @@ import {
   DescribeTableCommand,
   type DynamoDBClient,
   type KeysAndAttributes,
+  PutItemCommand,
   QueryCommand,
   ScanCommand,
   type ScanInput,
@@ -93,6 +94,11 @@ export function dynamoStore(client: Sender): Store {
     remove(table, keys) {
       const requests = keys.map((Key) => ({ DeleteRequest: { Key } }));
       return writeBatch(table, requests);
+    },
+
+    async putIf(table, row, guard) {
+      const command = new PutItemCommand({ TableName: table, Item: row, ...condition(guard) });
+      await withStoreFaults(table, client.send(command));
     },
 
     async removeIf(table, key, guard) {

@@ -3,9 +3,12 @@ import { type Serial, serial } from "./serial.ts";
 
 /** Weights are those of `BuiltSegment`: a product with a short name weighs about 250. */
 export interface MergeLimits {
-  /** A shard's pending rows are merged once they reach either of these. A new reader looks each row up in each segment. */
+  /** A shard's pending rows are merged once they reach either of these. */
   readonly pendingRows: number;
   readonly pendingBytes: number;
+  /** In a shard that weighs `locatedWeight` or more, a writer saves locations once this many pending rows lack them. */
+  readonly unlocatedRows: number;
+  readonly locatedWeight: number;
   /** Writers merge segments that weigh less than this, which takes them a second at most. */
   readonly smallWeight: number;
   /** The most that a job merges at once, so that it fits one Lambda run. That takes about 500 MB. */
@@ -26,7 +29,9 @@ export interface Merging {
 
 export const MERGE_LIMITS: MergeLimits = {
   pendingRows: 100,
-  pendingBytes: 32 * 1024,
+  pendingBytes: 24 * 1024,
+  unlocatedRows: 4,
+  locatedWeight: 25_000_000,
   smallWeight: 2_000_000,
   largestWeight: 44_000_000,
   columnBlockBytes: 16_000,

@@ -137,6 +137,7 @@ export class Pacer {
       put: (table, items) => batch(table, putUnits(items), () => store.put(table, items)),
       remove: (table, keys) => batch(table, keys.length, () => store.remove(table, keys)),
       transact: (table, writes) => store.transact(table, writes),
+      putIf: (table, row, guard) => store.putIf(table, row, guard),
       removeIf: (table, key, guard) => store.removeIf(table, key, guard),
       describe: (table) => store.describe(table),
     };

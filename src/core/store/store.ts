@@ -32,7 +32,9 @@ export interface Store {
   put(table: string, items: readonly Item[]): Promise<{ unprocessed: Item[] }>;
   /** BatchWriteItem of deletes. */
   remove(table: string, keys: readonly Item[]): Promise<{ unprocessed: Item[] }>;
-  /** A conditional DeleteItem, which costs half of what it would in a transaction. */
+  /** A conditional PutItem, which costs half of what it would in a transaction. */
+  putIf(table: string, row: Item, guard: Guard): Promise<void>;
+  /** A conditional DeleteItem, likewise. */
   removeIf(table: string, key: Item, guard: Guard): Promise<void>;
   describe(table: string): Promise<TableDescription>;
 }

@@ -129,6 +129,8 @@ async function mergeShard(lease: Lease, request: RequestRecord, pace: Pace, late
     if (runtime.now() > latestStart) return false;
     await pace.pacer.wait(pace);
   }
+  // A swap drops the locations of the pending rows, and in a quiet shard no writer would save them again.
+  await mergeIfFull(lease, request.shard, pace);
   const key = recordKey(generation, request);
   await commit(lease, runtime.now(), [{ kind: "delete", key, guard: { revision: request.revision } }], pace);
   // A writer that asked just now found the request still there, and left it at that.

@@ -2,14 +2,14 @@ import { hash } from "node:crypto";
 import type { Lease } from "../../catalog/lease.ts";
 import type { Definition } from "../../definition/definition.ts";
 import { hasCode, SakuinError } from "../../errors.ts";
-import type { ItemId } from "../../format/item-id.ts";
 import { type Scope, type Shard, shardsOf } from "../../format/keys.ts";
 import { readPendingRow } from "../../format/pending.ts";
 import { buildPendingSegment, type PendingSegment } from "../../segment/build.ts";
 import { DamagedSegment, Loader } from "../../segment/loader.ts";
+import { docsIn, type Lookup, planLookup } from "../../segment/locations.ts";
 import { type Manifest, pendingPages, readManifests } from "../../segment/manifest.ts";
 import { Planned } from "../../segment/planned.ts";
-import { idsPassingFilter, liveDocuments, Segment } from "../../segment/segment.ts";
+import { liveDocuments, Segment } from "../../segment/segment.ts";
 import type { Cache } from "../../store/cache.ts";
 import { retry } from "../../store/retry.ts";
 import { sortKeyOf } from "../../store/row-key.ts";
@@ -73,8 +73,10 @@ async function readSnapshot(
   const { runtime, generation } = lease;
   const rows = await readPending(lease, shards, consistent, account);
   const manifests = await retry(runtime, () => readManifests(lease, shards), READ_RETRIES);
-  for (const { segments } of manifests)
-    account.report({ list: "manifest" }, segments.length, readUnits(JSON.stringify(segments).length, true));
+  for (const { segments, locations } of manifests) {
+    const bytes = JSON.stringify(segments).length + (locations?.length ?? 0);
+    account.report({ list: "manifest" }, segments.length, readUnits(bytes, true));
+  }
 
   const loader = new Loader(lease, cache, READ_RETRIES, account);
   const parts = await loader.load(
@@ -94,8 +96,8 @@ async function readSnapshot(
 interface OpenShard {
   /** The last is that of the pending rows. */
   readonly segments: readonly Segment[];
-  /** By stored segment, those ids of the pending rows that it may have. */
-  readonly likely: readonly (readonly ItemId[])[];
+  /** Finds the documents that the pending rows override. */
+  readonly lookup: Lookup;
 }
 
 function openShard(
@@ -106,20 +108,18 @@ function openShard(
   rows: readonly Item[],
   manifest: Manifest,
 ): Planned<OpenShard> {
-  const ids = rows.map(sortKeyOf);
   return Planned.all([
     Planned.all(manifest.segments.map((info) => Segment.stored(loader, lease.generation.definition, info))),
-    Planned.all(manifest.segments.map((info) => idsPassingFilter(loader, info, ids))),
+    planLookup(loader, manifest, rows.map(sortKeyOf)),
     pendingSegment(lease, loader, cache, shard, rows),
-  ]).map(([stored, likely, pending]) => ({ segments: [...stored, pending], likely }));
+  ]).map(([stored, lookup, pending]) => ({ segments: [...stored, pending], lookup }));
 }
 
-function liveIn({ segments, likely }: OpenShard): Snapshot["live"] {
-  const overridden = segments.map((segment, i) => Planned.all((likely[i] ?? []).map((id) => segment.find(id))));
-  return Planned.all(overridden).map(
-    (bySegment) => () =>
+function liveIn({ segments, lookup }: OpenShard): Snapshot["live"] {
+  return lookup(segments).map(
+    (overridden) => () =>
       liveDocuments(segments).map((flags, i) => {
-        for (const doc of bySegment[i] ?? []) if (doc !== undefined) flags[doc] = 0;
+        for (const doc of docsIn(overridden, i)) flags[doc] = 0;
         return flags;
       }),
   );

@@ -67,9 +67,7 @@ export class TextMatch {
     if (words.every(({ name }) => typed.includes(name)))
       words.sort((a, b) => typed.indexOf(a.name) - typed.indexOf(b.name));
 
-    const [foundWords, candidates] = [await finder.find(words), await finder.having([])];
-    const withAny = new DocSet(candidates.capacity).union(foundWords.map(({ found }) => found.documents));
-    const documents = phrases.length > 0 ? candidates : candidates.intersection([withAny]);
+    const documents = await finder.havingAny(words);
     return { ...(await this.#matches(words, [])), documents };
   }
 

@@ -1,8 +1,9 @@
+import { deflateRawSync } from "node:zlib";
 import type { Field } from "../../definition/config.ts";
 import type { Bytes } from "../../values/bytes.ts";
 import type { FieldValue } from "../../values/value-type.ts";
 import { BlockReader, BlockWriter, type Codec } from "../encoding.ts";
-import { keyBetween, type NewBlock } from "../file.ts";
+import { keyBetween, type NewBlock, PAGE_BYTES } from "../file.ts";
 import { Codes, type List } from "./codes.ts";
 import { type Dictionary, encodeDictionary } from "./dictionary.ts";
 import { sortKeyOfTerm, TermBlock } from "./terms.ts";
@@ -17,12 +18,15 @@ import { sortKeyOfTerm, TermBlock } from "./terms.ts";
 export type ColumnTable = "column" | "terms" | "holders" | "codes" | "lists" | "states";
 
 // `blockBytes` is the most that a block of terms holds before compression. The other sizes follow from it, such that
-// a block of timestamps, of their holders or of their codes each come to about a page.
+// a block of holders or of codes comes to a page at most.
 const BYTES_PER_HOLDER = 16;
 const BYTES_PER_CODE = 8;
 /** A column stays whole if its terms would fill this few blocks, or take about as much as its codes do. */
 const FEW_BLOCKS = 3;
 const FEW_BYTES_PER_DOCUMENT = 2;
+const SAMPLED_TERMS = 300;
+/** Blocks compress a little differently, and one that overflows its page costs another. */
+const PAGE_SHARE = 0.95;
 
 /** Pairs of a term and a document that has it, in the order of their codes. */
 export interface Holders {
@@ -42,8 +46,7 @@ export function columnTables(
   blockBytes: number,
 ): [ColumnTable, Iterable<NewBlock>][] {
   const { terms, lists, codes: byDoc } = dictionary;
-  const termBytes = terms.reduce((bytes, term) => bytes + term.length + 1, 0);
-  if (termBytes <= Math.max(FEW_BLOCKS * blockBytes, FEW_BYTES_PER_DOCUMENT * byDoc.length))
+  if (bytesOf(terms) <= Math.max(FEW_BLOCKS * blockBytes, FEW_BYTES_PER_DOCUMENT * byDoc.length))
     return [["column", [{ raw: encodeDictionary(dictionary) }]]];
 
   const codes = new Codes(terms.length, byDoc, lists);
@@ -51,7 +54,7 @@ export function columnTables(
   const states = Buffer.alloc(docs.length);
   codes.fillStates(states, { docs, start: 0 });
   const { starts, holders } = invert(codes, docs);
-  const runs = runsOfTerms(field, terms, starts, blockBytes);
+  const runs = runsOfTerms(field, terms, starts, Math.min(blockBytes, bytesThatFitAPage(terms)));
   const hasLists = lists.some((list) => list.filter(Boolean).length > 1);
   return [
     ["states", [{ raw: states }]],
@@ -59,6 +62,16 @@ export function columnTables(
     ["holders", runs.map(({ first, end }) => holderBlock(starts.subarray(first, end + 1), holders))],
     [hasLists ? "lists" : "codes", codeBlocks(dictionary, blockBytes / BYTES_PER_CODE)],
   ];
+}
+
+function bytesOf(terms: readonly FieldValue[]): number {
+  return terms.reduce((bytes, term) => bytes + term.length + 1, 0);
+}
+
+/** Before compression, by a sample from the middle. Random ids shrink to a half, and timestamps to a quarter. */
+function bytesThatFitAPage(terms: readonly FieldValue[]): number {
+  const sample = terms.slice(terms.length >> 1, (terms.length >> 1) + SAMPLED_TERMS);
+  return (PAGE_SHARE * PAGE_BYTES * bytesOf(sample)) / deflateRawSync(termBlock(sample).raw).length;
 }
 
 /** The holders of a term are those from `starts[code]` to just before `starts[code + 1]`. */

@@ -11,6 +11,7 @@ import type { Pace } from "../../store/pacer.ts";
 import { retry } from "../../store/retry.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import type { Observation } from "../observe.ts";
+import { saveLocations } from "./locate.ts";
 import { mergePending, readMergeable } from "./merge.ts";
 import { isFull, largeMerge } from "./policy.ts";
 import { claimKey, requestMerge } from "./records.ts";
@@ -74,7 +75,10 @@ export async function mergeIfFull(lease: Lease, shard: Shard, pace: Pace): Promi
   let needsJob = false;
   for (let merges = 0; ; ) {
     const { rows } = await retry(runtime, () => readMergeable(lease, shard), pace);
-    if (!isFull(rows, limits)) return needsJob;
+    if (!isFull(rows, limits)) {
+      await retry(runtime, () => saveLocations(lease, shard, rows, pace), pace);
+      return needsJob;
+    }
     if (merges === MOST_MERGES_IN_A_ROW) return true;
     const isOverfull = isFull(rows, limits, OVERFULL);
     const segments = await mergeUnderClaim(lease, shard, pace, isOverfull);

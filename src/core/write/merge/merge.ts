@@ -6,9 +6,10 @@ import { manifestKey, type Shard } from "../../format/keys.ts";
 import type { PendingChange } from "../../format/pending.ts";
 import { type Document, idOfDocument } from "../../format/search/document.ts";
 import { type BuiltSegment, buildSegment } from "../../segment/build.ts";
+import { docsIn, planLookup } from "../../segment/locations.ts";
 import { type Manifest, manifestRow, pendingPages, readManifest, type SegmentInfo } from "../../segment/manifest.ts";
 import { Planned } from "../../segment/planned.ts";
-import { idsPassingFilter, liveDocuments, openSegments, type Segment } from "../../segment/segment.ts";
+import { liveDocuments, openSegments, type Segment } from "../../segment/segment.ts";
 import type { MergeLimits } from "../../store/merging.ts";
 import type { Pace } from "../../store/pacer.ts";
 import { BULK_ATTEMPTS, retry } from "../../store/retry.ts";
@@ -152,13 +153,13 @@ async function combine(
 ): Promise<Combined> {
   const { loader, segments } = await openSegments(lease, manifest.segments, pace);
   const ids = changes.map(({ id }) => id);
-  const likely = await loader.load(Planned.all(manifest.segments.map((info) => idsPassingFilter(loader, info, ids))));
+  const locations = (await loader.load(planLookup(loader, manifest, ids)))(segments);
   const allLive = liveDocuments(segments);
   const plans = manifest.segments.map((info, i) => {
     const segment = segments[i] as Segment;
     const isInput = inputs.includes(info);
     const live = allLive[i] as Uint8Array;
-    const copies = Planned.all((likely[i] ?? []).map((id) => segment.find(id)));
+    const copies = locations.map((all) => docsIn(all, i));
     const docs = isInput ? [...live.keys()].filter((doc) => live[doc]) : [];
     const documents = Planned.all(docs.map((doc) => segment.document(doc)));
     return Planned.named({ info, segment, live, isInput, copies, docs, documents });
@@ -173,7 +174,7 @@ async function combine(
     live: new Map(),
   };
   for (const { info, live, isInput, copies, docs, documents } of parts) {
-    const overridden = copies.flatMap((doc) => doc ?? []).filter((doc) => live[doc]);
+    const overridden = copies.filter((doc) => live[doc]);
     for (const doc of overridden) live[doc] = 0;
     if (isInput) {
       for (const [i, document] of documents.entries()) if (live[docs[i] as number]) combined.documents.push(document);
@@ -228,7 +229,7 @@ export function swap(
   pace: Pace,
 ): Promise<void> {
   const { runtime, generation } = lease;
-  const row = manifestRow(generation, shard, { ...manifest, revision: newRevision(runtime), segments });
+  const row = manifestRow(generation, shard, { revision: newRevision(runtime), segments });
   const replaced = manifest.segments
     .filter(({ id }) => !segments.some((segment) => segment.id === id))
     .map((info): Write => ({ kind: "put", row: recordRow(generation, segmentRecord(runtime, "replaced", info)) }));

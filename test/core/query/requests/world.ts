@@ -47,7 +47,7 @@ export async function memoryIndex(config, limits = { pendingRows: 6, smallWeight
     ...stack.runtime,
     now: () => now,
     timing: { ...stack.runtime.timing, sweepAfter: 0, catalogCache: 0 },
-    merging: createMerging({ ...MERGE_LIMITS, ...limits }),
+    merging: createMerging({ ...MERGE_LIMITS, unlocatedRows: 2, locatedWeight: 0, ...limits }),
   };
   stack.runtime = runtime;
   await stack.build();

@@ -1,6 +1,5 @@
 import { sum } from "../../../store/units.ts";
 import { isDetail, type Word } from "../../text/query-words.ts";
-import { DocSet } from "../doc-set.ts";
 import type { FoundWord, WordFinder } from "../match/word-finder.ts";
 import { planLengths, Score, weightOf } from "../rank/score.ts";
 
@@ -65,14 +64,12 @@ async function subsetsOf(
 ): Promise<Subset[]> {
   const { loader, account } = finder.corpus;
   const score = new Score(words, weights, await loader.load(planLengths(finder)), account);
-  const candidates = await finder.having([]);
+  const candidates = await finder.havingAny(words.map(({ word }) => word));
   account.work(6 * candidates.capacity);
   const holders = words.map(({ found }) => found.documents);
-  const withAny = new DocSet(candidates.capacity).union(holders);
-  const mayKeepNone = finder.text.words.phrases.length > 0;
 
   const best = new Map<number, Omit<Subset, "words">>();
-  for (const doc of (mayKeepNone ? candidates : candidates.intersection([withAny])).list) {
+  for (const doc of candidates.list) {
     // A set is a number, with a bit for each word.
     const set = holders.reduce((bits, holder, bit) => (holder.has(doc) ? bits + 2 ** bit : bits), 0);
     const [own, known] = [score.of(doc), best.get(set)];

@@ -54,6 +54,13 @@ export class WordFinder {
     return candidates.intersection(this.#documentsOf(found, directly));
   }
 
+  /** The candidates that have any of these words. One that has a phrase needs none of them. */
+  async havingAny(words: readonly Word[]): Promise<DocSet> {
+    const [candidates, found] = await this.corpus.loader.load(Planned.all([this.candidates, this.plan(words)]));
+    if (this.text.words.phrases.length > 0) return candidates;
+    return candidates.intersection([new DocSet(candidates.capacity).union(found.map(({ found }) => found.documents))]);
+  }
+
   #documentsOf(words: readonly FoundWord[], directly = false): DocSet[] {
     return words.map(({ found }) => {
       this.corpus.account.work(found.size);
