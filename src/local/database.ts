@@ -39,7 +39,8 @@ export async function startDatabase(undo: (() => unknown)[], port: number, folde
   const portFile = folder && join(folder, "emulator-port");
   if (portFile) await checkUnused(folder, portFile);
   const emulator = await startEmulator(folder);
-  undo.push(() => portFile && rmSync(portFile, { force: true }), emulator.stop);
+  // The port closes first, so that no write reaches a database that is stopping. Closing it twice does no harm.
+  undo.push(() => portFile && rmSync(portFile, { force: true }), emulator.stop, front.close);
   if (portFile) writeFileSync(portFile, `${emulator.port}`);
   front.serve(forwardTo(emulator.port, keyId, REGION));
   return {

@@ -124,6 +124,7 @@ function billed(stack, overrides) {
         items.map((row) => ({ row })),
         1,
       ),
+    putIf: (_, table, row) => send(table, [{ row }], 1),
     removeIf: (_, table, key) => send(table, [{ key }], 1),
     remove: (_, table, keys) =>
       send(

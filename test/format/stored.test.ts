@@ -4,9 +4,10 @@ import { readCatalog } from "../../src/core/catalog/catalog-table.ts";
 import { LATEST_FORMAT } from "../../src/core/format/layout.ts";
 import { purge } from "../../src/core/maintain/merge/purge.ts";
 import { sweep } from "../../src/core/maintain/sweep/sweep.ts";
+import { newFilterBlocks } from "../../src/core/segment/id-filter.ts";
 import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
 import { Pacer, UNLIMITED } from "../../src/core/store/pacer.ts";
-import { runMergeJob } from "../support/segments.ts";
+import { runMergeJob, withLimits } from "../support/segments.ts";
 import { storedWords } from "../support/stored-values.ts";
 import { generations, restore } from "./restore.ts";
 
@@ -134,15 +135,22 @@ test("format 3 is searched, changed and merged as it is while it is rebuilt, and
 test("format 3 gets no record that its own release cannot read, so a purge of it must name the tenant", async () => {
   const stack = await restore("format-3.jsonl");
   await stack.delete("items", { id: 2 });
-  await stack.drain();
-  const records = (await stack.indexRows()).filter(({ pk }) => pk.S[8] === "w");
-  expect(records.filter(({ kind }) => !kind)).toEqual([]);
+  await stack.drain(withLimits(stack.runtime, { unlocatedRows: 1, locatedWeight: 0 }));
+  const rows = await stack.indexRows();
+  expect(rows.filter(({ pk, kind, locations }) => (pk.S[8] === "w" && !kind) || locations)).toEqual([]);
 
   const runtime = { ...stack.runtime, timing: { ...stack.runtime.timing, sweepAfter: 0 } };
   const pacer = new Pacer(runtime, UNLIMITED);
   await expect(purge(runtime, "items", { pacer })).rejects.toMatchObject({ code: "index.format" });
   await purge(runtime, "items", { pacer, tenant: new Map([["shop", "a"]]) });
   expect(await storedWords(stack, ["deleted by", "replaced by", "Wi-Fi", "pear"])).toEqual(["pear"]);
+});
+
+test("each format keeps the shape of its filters, which a reader works out from a segment's size", () => {
+  const ids = Array.from({ length: 7000 }, (_, n) => `${n}`.padStart(16, "0"));
+  const sizesIn = (format) => newFilterBlocks(ids, format).map(({ raw }) => raw.length);
+  expect(sizesIn(3)).toEqual([4375, 4375]);
+  expect(sizesIn(4)).toEqual([3500, 3500, 3500]);
 });
 
 test("format 4 is searched, and then changed and merged, with no rebuild", async () => {

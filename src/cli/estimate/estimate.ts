@@ -94,7 +94,9 @@ export async function estimate(
   const scale = items / rows.length;
 
   const growth =
-    isSearch && contents.length > 0 ? growthOf(index, contents, Math.max(1, scale)) : { mergeUnits: 0, coldUnits: 0 };
+    isSearch && contents.length > 0
+      ? growthOf(index, contents, Math.max(1, scale), STREAM_BATCH)
+      : { mergeUnits: 0, coldUnits: 0 };
   // The sample has only the attributes that the index reads, but a read is billed for the whole row.
   const unsampled = readUnits(sample.rowBytes, true) - readUnits(mean(rows.map(itemBytes)), true);
   const perItem = ({ writeUnits, readUnits }: Units): Units => ({

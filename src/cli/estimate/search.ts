@@ -18,6 +18,8 @@ import type { MemoryIndex } from "./memory-index.ts";
 const FACETS = 2;
 /** What counting all values of a field reads, of either kind of column. */
 const COUNTED_TABLES = ["column", "terms", "codes", "lists"] as const;
+/** A manifest with locations has about this many kilobytes. */
+const LOCATING_UNITS = 3;
 const PAGE_UNITS = readUnits(PAGE_BYTES, false);
 
 /** Read units for a page of hits with its total and facets, while the pending rows are half full. */
@@ -29,14 +31,14 @@ export interface SearchEstimate {
 }
 
 export interface Growth {
-  /** For each change: those of the merges that the whole index needs, and the sample is too small for. */
+  /** For each change: those of the merges and locations that the whole index needs, and the sample is too small for. */
   readonly mergeUnits: number;
   /** What a new reader of the whole index reads, beyond what one of the sample does. */
   readonly coldUnits: number;
 }
 
-/** `contents` are those of the sample, which is `times` smaller than the whole index. */
-export function growthOf(index: MemoryIndex, contents: readonly Content[], times: number): Growth {
+/** `contents` are those of the sample, which is `times` smaller than the whole index. Changes come `batch` at a time. */
+export function growthOf(index: MemoryIndex, contents: readonly Content[], times: number, batch: number): Growth {
   const { definition } = index;
   const { limits } = index.runtime.merging;
   const { largestWeight, pendingRows, locatedWeight, unlocatedRows } = limits;
@@ -51,13 +53,15 @@ export function growthOf(index: MemoryIndex, contents: readonly Content[], times
   const largeSegments = doublings / 2 + (weight * (times - 1)) / largestWeight;
   const tablesOf = (field: Field): string[] => COUNTED_TABLES.map((table) => fieldTable(definition, field, table));
   const columns = sum(facetsOf(index).flatMap(tablesOf).map(morePages));
+  const isLocated = (weight * times) / definition.shards >= locatedWeight;
+  const savesPerChange = isLocated ? Math.min(definition.shards / batch, 1 / unlocatedRows) : 0;
   // Each pending row that no writer has located is looked up in each segment, which takes a page at most.
-  const unlocated = weight * times < locatedWeight ? pendingRows : unlocatedRows;
+  const unlocated = isLocated ? unlocatedRows : pendingRows;
   const lookups = Math.min(morePages("ids"), (unlocated / 2) * Math.max(1, largeSegments / 2));
   const directories = (directory.bytes * (times - 1)) / PAGE_BYTES / 2;
   return {
     // Writing and deleting cost a unit a kilobyte each, but a large segment compresses about twice as well as the sample.
-    mergeUnits: (doublings * data.length) / contents.length / WRITE_UNIT_BYTES,
+    mergeUnits: (doublings * data.length) / contents.length / WRITE_UNIT_BYTES + savesPerChange * LOCATING_UNITS,
     coldUnits: PAGE_UNITS * (columns + lookups + directories + 3 * largeSegments),
   };
 }

@@ -20,8 +20,8 @@ export type Locations = ReadonlyMap<ItemId, readonly Location[]>;
 export type Lookup = (segments: readonly Segment[]) => Planned<Locations>;
 
 /**
- * Finds the items that the manifest has no locations for, in two rounds. The first reads the segments' filters. It needs
- * no directory, so it can be the round that opens the segments.
+ * Gives these items' locations. Those that the manifest lacks are looked up in two rounds. The first reads the segments'
+ * filters. It needs no directory, so it can be the round that opens the segments.
  */
 export function planLookup(loader: Loader, manifest: Manifest, ids: readonly ItemId[]): Planned<Lookup> {
   const known = locationsIn(manifest);

@@ -30,7 +30,7 @@ async function notesStack(document, limits = { pendingRows: 2 }) {
   const stack = await testStack(document);
   const writes = [];
   const noting = (real, ...input) => writes.push(input) && real(...input);
-  const functions = harness(stack, { transact: noting, put: noting, remove: noting, removeIf: noting });
+  const functions = harness(stack, { transact: noting, put: noting, remove: noting, putIf: noting, removeIf: noting });
   const { runtime, clock, queue, count, work } = functions;
   runtime.merging = createMerging({ ...MERGE_LIMITS, ...limits });
   stack.runtime = runtime;

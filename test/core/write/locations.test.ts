@@ -1,9 +1,10 @@
 import { expect, test } from "vitest";
+import { SakuinError } from "../../../src/core/errors.ts";
 import { manifestKey } from "../../../src/core/format/keys.ts";
 import { locationsIn } from "../../../src/core/segment/locations.ts";
 import { readManifest } from "../../../src/core/segment/manifest.ts";
-import { requestMerge } from "../../../src/core/write/merge/records.ts";
-import { leaseOf, NO_MERGES, runMergeJob, withLimits } from "../../support/segments.ts";
+import { readMergeRecords, requestMerge } from "../../../src/core/write/merge/records.ts";
+import { leaseOf, MANY_SEGMENTS, NO_MERGES, runMergeJob, withLimits } from "../../support/segments.ts";
 import { testStack } from "../../support/test-stack.ts";
 
 const LOCATING = { ...NO_MERGES, unlocatedRows: 3, locatedWeight: 0 };
@@ -16,8 +17,8 @@ async function twoSegments() {
     await stack.put("products", ...rows);
     await stack.drain(withLimits(runtime, limits));
   };
-  await write(products("old", 0, 1, 2, 3, 4), { pendingRows: 4, smallWeight: 0 });
-  await write(products("mid", 4, 5, 6, 7), { pendingRows: 4, smallWeight: 0 });
+  await write(products("old", 0, 1, 2, 3, 4), MANY_SEGMENTS);
+  await write(products("mid", 4, 5, 6, 7), MANY_SEGMENTS);
   const lease = await leaseOf(stack.runtime, "products");
   const located = async () => locationsIn(await readManifest(lease, "")).size;
   /** What a new reader answers, and whether it had to look for the pending rows' items. */
@@ -50,10 +51,30 @@ test("a new reader takes the locations of changed, new and deleted items from th
   expect(await stack.verify()).toEqual([]);
 });
 
-test("a small shard saves none", async () => {
-  const { write, located } = await twoSegments();
-  await write(products("new", 1, 2, 3, 4, 5), NO_MERGES);
-  expect(await located()).toBe(0);
+test("a small shard saves none, and its writer does not read the manifest for every batch", async () => {
+  const { stack, located } = await twoSegments();
+  let reads = 0;
+  const get = (real, request) => {
+    reads += request.keys.filter(({ pk }) => pk?.S === manifestKey(generation, "").pk.S).length;
+    return real(request);
+  };
+  const { generation } = await leaseOf(stack.runtime, "products");
+  const now = Date.now();
+  const writer = withLimits(stack.withStore({ get }, { now: () => now }), NO_MERGES);
+  for (const name of ["new", "newer"]) {
+    await stack.put("products", ...products(name, 1, 2, 3, 4, 5));
+    await stack.drain(writer);
+  }
+  expect([await located(), reads]).toEqual([0, 1]);
+});
+
+test("a save that fails asks for no job, and the next change makes up for it", async () => {
+  const { stack, lease, write, located } = await twoSegments();
+  const putIf = () => Promise.reject(new SakuinError("store.unavailable", "down"));
+  await write(products("new", 1, 4, 7), LOCATING, stack.withStore({ putIf }));
+  expect(await readMergeRecords(stack.runtime, lease.generation)).toEqual([]);
+  await write(products("new", 2));
+  expect(await located()).toBe(4);
 });
 
 test("a job that merges the segments locates the pending rows in the new one", async () => {

@@ -41,7 +41,7 @@ function dyingAfter(stack, allowed) {
   };
   return {
     process,
-    runtime: stack.withStore({ transact: write, put: write, remove: write, removeIf: write }, NO_WAITING),
+    runtime: stack.withStore({ transact: write, put: write, remove: write, putIf: write, removeIf: write }, NO_WAITING),
   };
 }
 

@@ -25,6 +25,7 @@ export function aggregateOf(
   }
 
   const keys = values.map((value) => type.encode(value, field));
-  const extreme = keys.reduce((best, key) => ((operator === "min" ? key < best : key > best) ? key : best));
+  const isMin = (operator satisfies "min" | "max") === "min";
+  const extreme = keys.reduce((best, key) => ((isMin ? key < best : key > best) ? key : best));
   return members[keys.indexOf(extreme)];
 }

@@ -67,7 +67,7 @@ export async function mergeAfterSync(
 
 /**
  * Merges the pending rows if they are full, and says whether that left work for a job. If another writer has the claim, the
- * rows are left to it, so whoever has merged looks at them again.
+ * rows are left to it, so whoever has merged looks at them again. Rows that stay pending get their locations saved.
  */
 export async function mergeIfFull(lease: Lease, shard: Shard, pace: Pace): Promise<boolean> {
   const { runtime } = lease;
@@ -76,7 +76,7 @@ export async function mergeIfFull(lease: Lease, shard: Shard, pace: Pace): Promi
   for (let merges = 0; ; ) {
     const { rows } = await retry(runtime, () => readMergeable(lease, shard), pace);
     if (!isFull(rows, limits)) {
-      await retry(runtime, () => saveLocations(lease, shard, rows, pace), pace);
+      await saveLocations(lease, shard, rows, pace);
       return needsJob;
     }
     if (merges === MOST_MERGES_IN_A_ROW) return true;

@@ -153,13 +153,14 @@ async function combine(
 ): Promise<Combined> {
   const { loader, segments } = await openSegments(lease, manifest.segments, pace);
   const ids = changes.map(({ id }) => id);
-  const locations = (await loader.load(planLookup(loader, manifest, ids)))(segments);
+  const lookup = await loader.load(planLookup(loader, manifest, ids));
+  const plannedLocations = lookup(segments);
   const allLive = liveDocuments(segments);
   const plans = manifest.segments.map((info, i) => {
     const segment = segments[i] as Segment;
     const isInput = inputs.includes(info);
     const live = allLive[i] as Uint8Array;
-    const copies = locations.map((all) => docsIn(all, i));
+    const copies = plannedLocations.map((locations) => docsIn(locations, i));
     const docs = isInput ? [...live.keys()].filter((doc) => live[doc]) : [];
     const documents = Planned.all(docs.map((doc) => segment.document(doc)));
     return Planned.named({ info, segment, live, isInput, copies, docs, documents });

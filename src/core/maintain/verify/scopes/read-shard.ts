@@ -79,7 +79,7 @@ async function confirm(lease: Lease, position: ShardPosition, breakage: Breakage
   return undefined;
 }
 
-/** Undefined if the row is anything but what a merge writes. */
+/** Undefined if the row is anything but what Sakuin writes. */
 async function readSoundManifest(lease: Lease, shard: Shard): Promise<Manifest | undefined> {
   const [row] = await lease.read([manifestKey(lease.generation, shard)]);
   const manifest = manifestOfRow(row);
