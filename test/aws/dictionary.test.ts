@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { buildSync } from "esbuild";
 import { unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { bundleHandler } from "../../src/aws/template/bundle.ts";
+import { bundleHandlers } from "../../src/aws/template/bundle.ts";
 import { parseConfig } from "../../src/core/config/load.ts";
 import { loadDictionary } from "../../src/core/language/dictionary.ts";
 import { scratchFolder } from "../support/cli.ts";
@@ -30,16 +30,25 @@ function folderWith(files) {
   return folder;
 }
 
-const bundled = (name, options) =>
-  unzipSync(
-    bundleHandler(folderWith({ "handlers/h.ts": HANDLER }), "handlers/h.handler", stackWith(options), name).zip,
-  );
+function bundled(name, options) {
+  const handlers = new Map(["stream", "query"].map((each) => [each, "handlers/h.handler"]));
+  return unzipSync(bundleHandlers(folderWith({ "handlers/h.ts": HANDLER }), handlers, stackWith(options))(name).zip);
+}
 
 /** Calls the handler in a folder that holds these files alone. */
 function invoke(files, module) {
   const call = `import("./${module}").then((m) => (m.handler ?? m.default.handler)()).then((r) => console.log(JSON.stringify(r)))`;
   return spawnSync(process.execPath, ["-e", call], { cwd: folderWith(files), env: {}, encoding: "utf8" });
 }
+
+test.for([
+  ["handlers/h.missing", /No matching export in "handlers\/h.ts" for import "missing"/],
+  ["handlers/gone.handler", /Could not resolve ".*gone"/],
+  ["handlers/h", /must have the form file.export/],
+])("the handler %s is refused with its fault", ([handler, message]) => {
+  const folder = folderWith({ "handlers/h.ts": HANDLER });
+  expect(() => bundleHandlers(folder, new Map([["query", handler]]), stackWith({}))).toThrow(message);
+});
 
 test("a writing function carries the dictionary and its licences, and reads as the installed packages do", async () => {
   const files = bundled("stream", { language: "ja" });

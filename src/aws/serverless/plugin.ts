@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { loadConfig } from "../../core/config/load.ts";
 import type { Stack } from "../../core/definition/stack.ts";
 import { SakuinError } from "../../core/errors.ts";
-import { bundleHandler } from "../template/bundle.ts";
+import { bundleHandlers } from "../template/bundle.ts";
 import { ref } from "../template/cloudformation.ts";
 import { checkDeployable } from "../template/deployable.ts";
 import { REVISION_PARAMETER, type Release } from "../template/deployment.ts";
@@ -35,7 +35,9 @@ export default class SakuinPlugin {
     this.#options = options;
     this.hooks = {
       initialize: this.#hook(() => this.#completeFunctions()),
-      "before:package:createDeploymentArtifacts": this.#hook(() => this.#bundleAll()),
+      "before:package:createDeploymentArtifacts": this.#hook(() =>
+        this.#package(Object.keys(this.#serverless.service.functions)),
+      ),
       "after:package:compileEvents": this.#hook(() => this.#completeTemplate()),
       "before:aws:deploy:deploy:checkForChanges": this.#hook(() => this.#setRevision()),
       "before:deploy:function:initialize": this.#hook(() => this.#bundleLoneFunction()),
@@ -97,34 +99,33 @@ export default class SakuinPlugin {
     }
   }
 
-  #bundleAll(): void {
-    for (const name of Object.keys(this.#serverless.service.functions)) {
-      if (!isSakuins(name)) this.#packageOwnFunction(name);
-      else if (name === "deploy") this.#releaseId = this.#bundle(name);
-      else this.#bundle(name);
+  #package(functions: readonly string[]): void {
+    const { serviceDir, service } = this.#serverless;
+    const own = functions.filter((name) => !isSakuins(name) && this.#lacksPackage(name));
+    const isNode = (name: string): boolean =>
+      (this.#declared(name).runtime ?? service.provider.runtime ?? "nodejs").startsWith("nodejs");
+    for (const name of own)
+      if (!isNode(name)) this.#declared(name).package = { individually: true, patterns: LEFT_OUT };
+
+    const names = [...functions.filter(isSakuins), ...own.filter(isNode)];
+    const handlers = new Map(names.map((name) => [name, this.#declared(name).handler ?? ""]));
+    const bundleOf = bundleHandlers(serviceDir, handlers, this.#stack);
+    for (const name of names) {
+      const { zip, hash } = bundleOf(name);
+      const artifact = join(".serverless", `${name}.zip`);
+      mkdirSync(join(serviceDir, ".serverless"), { recursive: true });
+      writeFileSync(join(serviceDir, artifact), zip);
+      this.#declared(name).package = { artifact, individually: true };
+      if (name === "deploy") this.#releaseId = hash;
     }
   }
 
-  /** Gives the bundle's hash. */
-  #bundle(name: string): string {
-    const { serviceDir } = this.#serverless;
-    const declared = this.#declared(name);
-    const { zip, hash } = bundleHandler(serviceDir, declared.handler ?? "", this.#stack, name);
-    const artifact = join(".serverless", `${name}.zip`);
-    mkdirSync(join(serviceDir, ".serverless"), { recursive: true });
-    writeFileSync(join(serviceDir, artifact), zip);
-    declared.package = { artifact, individually: true };
-    return hash;
-  }
-
-  /** Unless serverless.yml says how to package it, the framework would zip the whole project for it. */
-  #packageOwnFunction(name: string): void {
-    const { provider, package: shared = {} } = this.#serverless.service;
-    const declared = this.#declared(name);
-    const { handler, runtime = provider.runtime ?? "nodejs", package: own = {} } = declared;
-    if (!handler || own.disable || [own, shared].some(({ artifact, patterns }) => artifact || patterns?.length)) return;
-    if (runtime.startsWith("nodejs")) this.#bundle(name);
-    else declared.package = { individually: true, patterns: LEFT_OUT };
+  /** Unless serverless.yml says how to package a function, the framework would zip the whole project for it. */
+  #lacksPackage(name: string): boolean {
+    const { package: shared = {} } = this.#serverless.service;
+    const { handler, package: own = {} } = this.#declared(name);
+    if (!handler || own.disable) return false;
+    return ![own, shared].some(({ artifact, patterns }) => artifact || patterns?.length);
   }
 
   /** The `resources` of serverless.yml are merged in afterwards, and so can change any of this. */
@@ -166,7 +167,7 @@ export default class SakuinPlugin {
       const message = 'Sakuin\'s functions must change together with their roles and indexes. Run "serverless deploy".';
       throw new SakuinError("usage.invalid", message);
     }
-    if (Object.hasOwn(this.#serverless.service.functions, name)) this.#packageOwnFunction(name);
+    if (Object.hasOwn(this.#serverless.service.functions, name)) this.#package([name]);
   }
 }
 
