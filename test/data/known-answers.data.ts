@@ -1,16 +1,26 @@
 import { readFileSync } from "node:fs";
 import { NumberValue } from "@aws-sdk/lib-dynamodb";
 import { expect, test } from "vitest";
+import { parse } from "yaml";
 import { itemFromWire } from "../../src/core/values/wire.ts";
 import { SHIPPED } from "../core/write/fixture.ts";
 import { testStack } from "../support/test-stack.ts";
-import { csvRows, dataFile, largeStack, timed } from "./shared-data.ts";
+import { csvRows, dataFile, keepIndexInMemory, putBeforeStream, timed } from "./shared-data.ts";
 
-test("media-titles.csv, indexed through the stream", async () => {
-  const stack = await largeStack(SHIPPED);
+/** The others are indexed in memory first, which spares DynamoDB Local 30,000 requests. */
+const STREAMED = 500;
+
+test("media-titles.csv, indexed by a backfill and then through the stream", async () => {
+  const { sources, indexes, ...shipped } = parse(SHIPPED);
+  const document = { ...shipped, sources: { products: sources.products }, indexes: { products: indexes.products } };
+  const stack = await testStack(document, { build: false });
   const rows = csvRows("media-titles.csv").map((row) => ({ ...row, price: row.price && NumberValue.from(row.price) }));
-  await timed("media-titles.csv written", () => stack.put("products", ...rows));
-  await timed("media-titles.csv indexed", () => stack.drain());
+  await timed("media-titles.csv written", () => putBeforeStream(stack, "products", rows.slice(STREAMED)));
+  const moveIndex = keepIndexInMemory(stack);
+  await timed("media-titles.csv backfilled", () => stack.build());
+  await moveIndex();
+  await stack.put("products", ...rows.slice(0, STREAMED));
+  await stack.drain();
 
   const galaxies = rows.filter(({ name }) => name?.includes("銀河")).map(({ product_id }) => product_id);
   expect(galaxies).toHaveLength(112);

@@ -1,27 +1,11 @@
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { indexTableNames } from "../../src/core/definition/stack.ts";
-import { chunks } from "../../src/core/store/batches.ts";
-import { ROW_KEY } from "../../src/core/store/store.ts";
 import { SHIPPED } from "../core/write/fixture.ts";
-import { MemoryStore, WRITES } from "../simulation/memory-store.ts";
 import { typed } from "../support/test-stack.ts";
-import { csvRows, largeStack, timed } from "./shared-data.ts";
+import { csvRows, keepIndexInMemory, largeStack, putBeforeStream, timed } from "./shared-data.ts";
 
 /** DynamoDB Local would take several minutes over every login of every user. */
 const isSampled = ({ user_id }) => Number(user_id) % 9 === 0;
-
-function keepIndexInMemory(stack) {
-  const [table] = indexTableNames(stack.stack);
-  const memory = new MemoryStore();
-  memory.createTable(table, ROW_KEY);
-  const route = (method) => [
-    method,
-    (real, first, ...rest) =>
-      (first.table ?? first) === table ? memory[method](first, ...rest) : real(first, ...rest),
-  ];
-  stack.runtime = stack.withStore(Object.fromEntries(["get", "query", "scan", ...WRITES].map(route)));
-}
 
 test("logins.csv, as updates of a users table", async () => {
   const { sources, indexes } = parse(SHIPPED);
@@ -35,12 +19,11 @@ test("logins.csv, as updates of a users table", async () => {
   const logins = csvRows("logins.csv");
   const latest = new Map(logins.map((row) => [row.user_id, row]));
   // The other users are there before the index is, since a backfill packs its transactions.
-  await stack.put(
-    "users",
-    ...[...latest.values()].filter((row) => !isSampled(row)).map((row) => ({ ...row, group_id: row.user_id })),
-  );
+  const others = [...latest.values()]
+    .filter((row) => !isSampled(row))
+    .map((row) => ({ ...row, group_id: row.user_id }));
+  await putBeforeStream(stack, "users", others);
   await timed("logins.csv backfilled", () => stack.build());
-  while ((await stack.takeRecords("users")).length > 0);
 
   for (const row of logins.filter(isSampled)) {
     days.set(row.last_login_at, [...(days.get(row.last_login_at) ?? []), { ...row, group_id: "all" }]);
@@ -63,16 +46,13 @@ test("logins.csv, as a table keyed by user and login time", async () => {
   `);
   const history = new Map();
   const apply = async (changes) => {
-    for (const batch of chunks(changes, 40)) {
-      // A transaction takes a row once, and a user's next login can follow closely.
-      const distinct = new Set(batch.map(({ user }) => user)).size === batch.length;
-      for (const part of distinct ? [batch] : chunks(batch, 1)) {
-        await stack.runtime.store.transact(
-          stack.table("logins"),
-          part.flatMap(({ writes }) => writes),
-        );
-      }
+    // A transaction takes a row once, and a user's next login can follow closely.
+    const batches = [new Map()];
+    for (const { user, writes } of changes) {
+      if (batches.at(-1).has(user) || batches.at(-1).size === 40) batches.push(new Map());
+      batches.at(-1).set(user, writes);
     }
+    for (const batch of batches) await stack.runtime.store.transact(stack.table("logins"), [...batch.values()].flat());
     await stack.drain();
   };
   const expectLatestOfEach = async () => {

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 
-// `npm run simulate` puts this file in place of node:zlib. Nine in ten of a schedule's tiny blocks have occurred
+// A bundle of the simulation has this file in place of node:zlib. Nine in ten of a schedule's tiny blocks have occurred
 // before, and setting up zlib for each would cost far more than compressing it.
 const zlib = process.getBuiltinModule("node:zlib");
 

@@ -5,14 +5,15 @@ import { connectionFor } from "../../src/core/store/connection.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { createTables } from "../../src/local/create-tables.ts";
+import { bundledSimulation } from "./bundle.ts";
 import { FAULT_RATES } from "./faults.ts";
 import { JOIN_SHAPES } from "./join-plans.ts";
 import { MERGE_STEPS } from "./merges.ts";
 import { planOf } from "./plan.ts";
-import { runSeeds } from "./run-seeds.ts";
 import { explain, shrink } from "./shrink.ts";
 import { simulate } from "./simulate.ts";
 
+const { runSeeds } = await bundledSimulation();
 const SCHEDULES = 600;
 const seeds = (count) => Array.from({ length: count }, (_, n) => n + 1);
 
