@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 
 // A slot is six 32-bit words: the row's number, 96 bits of the key's hash and 64 bits of the item's.
 const [ROW, KEY, CONTENT, SLOT_WORDS] = [0, 1, 4, 6];
@@ -52,8 +52,8 @@ export class KeyTable {
 }
 
 function hashWords(text: string, count: number): number[] {
-  const hash = createHash("sha256").update(text).digest();
-  return Array.from({ length: count }, (_, word) => hash.readUInt32BE(4 * word));
+  const digest = hash("sha256", text, "buffer");
+  return Array.from({ length: count }, (_, word) => digest.readUInt32BE(4 * word));
 }
 
 /** The slot that has this key, or else the empty one where it belongs. */

@@ -18,6 +18,7 @@ import { scratchFolder } from "../../support/cli.ts";
 import { updateTable } from "../../support/update-table.ts";
 
 const NPM = { npm_config_audit: "false", npm_config_fund: "false", npm_config_update_notifier: "false" };
+const BUILD_TOOLS = /^(typescript|@types\/.*|aws-cdk-lib|constructs|preact)$/;
 
 const USER_CODE = `
 import * as client from "sakuin";
@@ -42,9 +43,8 @@ async function run(cwd, [program, ...args], env = {}) {
   return stdout;
 }
 
-/** Offline, so that a command which is not installed fails rather than being fetched. */
-function npx(cwd, args, env = {}) {
-  return run(cwd, ["npx", "--offline", "--no", "--", ...args], env);
+function sakuinIn(cwd, args, env = {}) {
+  return run(cwd, [join(cwd, "node_modules/.bin/sakuin"), ...args], env);
 }
 
 async function tarball() {
@@ -53,11 +53,15 @@ async function tarball() {
   return join(folder, name.trim());
 }
 
-/** A repository of the working tree, with nothing built. */
+/** A repository of the working tree, with nothing built. It lacks the tools that only tests use, which npm would install too. */
 async function gitUrl() {
   const folder = scratchFolder();
   const filter = (path) => !["node_modules", "dist", ".cache", ".git"].includes(basename(path));
   cpSync(REPOSITORY, folder, { recursive: true, filter });
+  const manifest = manifestIn(folder);
+  const forBuild = Object.entries(manifest.devDependencies).filter(([name]) => BUILD_TOOLS.test(name));
+  const lean = { ...manifest, devDependencies: Object.fromEntries(forBuild) };
+  writeFileSync(join(folder, "package.json"), JSON.stringify(lean));
   const git = (...args) => run(folder, ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", ...args]);
   await git("init");
   await git("add", ".");
@@ -102,7 +106,7 @@ function manifestIn(...folders) {
 
 /** A project in a folder of its own gets Sakuin from the same place. */
 async function expectInnerProject(cwd) {
-  await npx(cwd, ["sakuin", "init", "inner", "--no-install"]);
+  await sakuinIn(cwd, ["init", "inner", "--no-install"]);
   const spec = manifestIn(cwd).dependencies.sakuin;
   expect(spec).toMatch(/^(git\+)?file:/);
   expect(manifestIn(cwd, "inner").dependencies.sakuin).toBe(spec.replace(/^file:/, "file:../"));
@@ -179,7 +183,7 @@ test("installed from a git URL, it has the very files of the tarball", async () 
     !path.includes("page/browser") &&
     !existsSync(join(REPOSITORY, path.replace(/^dist(.*?)(\.d\.ts|\.js)$/, "src$1.ts")));
   const fromTarball = Object.entries(hashesIn(join(unpacked, "package"))).filter(([path]) => !isOrphan(path));
-  expect(fromGit).toEqual(Object.fromEntries(fromTarball));
+  expect(fromGit).toEqual({ ...Object.fromEntries(fromTarball), "package.json": expect.any(String) });
   expect(megabytesIn(join(cwd, "node_modules"))).toBeLessThan(80);
   await expectInnerProject(cwd);
 });
@@ -190,12 +194,12 @@ test("installed from a tarball into an empty folder, it is light, runs, type-che
 
   // That is all that `sakuin package` needs. A command that lacks a tool says how to install it.
   await expectDeploys(cwd, "standalone");
-  await expect(npx(cwd, ["sakuin", "local", "--port", "0", "--db-port", "0"])).rejects.toThrow(
+  await expect(sakuinIn(cwd, ["local", "--port", "0", "--db-port", "0"])).rejects.toThrow(
     /npm install --save-dev .*amplify-dynamodb-simulator@\d/,
   );
   rmSync(join(cwd, "sakuin.yml"));
 
-  await run(cwd, [join(cwd, "node_modules/.bin/sakuin"), "init"], { npm_config_prefer_offline: "true" });
+  await sakuinIn(cwd, ["init"], { npm_config_prefer_offline: "true" });
   const [, schema] = /\$schema=(.*)/.exec(readFileSync(join(cwd, "sakuin.yml"), "utf8"));
   expect(existsSync(join(cwd, schema))).toBe(true);
 
@@ -203,7 +207,7 @@ test("installed from a tarball into an empty folder, it is light, runs, type-che
 
   const { api, endpoint, stop } = await startLocal(cwd);
   writeFileSync(join(cwd, "products.csv"), 'Product ID,Name,Price\n00001,試験用の麦茶,"¥1,200"\n');
-  const sakuin = (...args) => npx(cwd, ["sakuin", ...args, "--endpoint", endpoint, "--json"]);
+  const sakuin = (...args) => sakuinIn(cwd, [...args, "--endpoint", endpoint, "--json"]);
   await sakuin("import", "products", "products.csv");
   await sakuin("wait");
   const { items } = JSON.parse(await sakuin("search", "products", "name.contains=試験用", "price.gt=1000"));
@@ -211,7 +215,8 @@ test("installed from a tarball into an empty folder, it is light, runs, type-che
   for (const path of ["/", "/page/main.js"]) expect((await fetch(api + path)).status).toBe(200);
   await stop();
 
-  await npx(cwd, ["sakuin", "types"]);
+  // Offline, so that a command which is not installed fails rather than being fetched.
+  await run(cwd, ["npx", "--offline", "--no", "--", "sakuin", "types"]);
   writeFileSync(join(cwd, "use.mts"), USER_CODE);
   const options = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2023", "--types", "node"];
   await run(cwd, [join(REPOSITORY, "node_modules/.bin/tsc"), ...options, "use.mts", "handlers/stream.ts"]);
