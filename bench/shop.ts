@@ -94,6 +94,11 @@ export class Shop extends Rig {
     this.#jobUnits += (await this.tables.billed(() => super.runJobs())).writeUnits;
   }
 
+  async changeOne(random: Random): Promise<void> {
+    this.#scan = undefined;
+    await this.write([this.#change(random)]);
+  }
+
   async #use(): Promise<void> {
     const { rows, settings } = this;
     const loaded = rows.length - Math.min(settings.changes, rows.length >> 1);
@@ -110,7 +115,7 @@ export class Shop extends Rig {
     // A large merge is too rare to show fairly in a few thousand writes, so every write so far gets an equal share of the jobs.
     const share = this.#jobUnits / (rows.length + settings.changes);
     const withJobs = (units: Units): Units => ({ ...units, writeUnits: units.writeUnits + share });
-    while (!(await this.#isHalfFull())) await this.write([this.#change(random)]);
+    while (!(await this.#isHalfFull())) await this.changeOne(random);
     await this.runJobs();
     const stored = Array.from(
       this.tables.rows(this.definition.indexTable),

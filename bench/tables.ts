@@ -103,10 +103,10 @@ export function tablesOf(all: readonly Figures[]): Record<string, string> {
       ]),
     ),
     values: markdown(
-      ["Read units for", "Cold", "Cold, with no change pending", "Repeated"],
-      Object.entries(all.findLast(({ values }) => values)?.values ?? {}).map(([request, { cold, merged, warm }]) => [
+      ["Read units for", "Cold", "Cold, at most", "Repeated"],
+      Object.entries(all.findLast(({ values }) => values)?.values ?? {}).map(([request, { cold, most, warm }]) => [
         request.replace(/^[^,]+/, "`$&`"),
-        ...[cold, merged, warm],
+        ...[cold, most, warm],
       ]),
     ),
     relevance: down(

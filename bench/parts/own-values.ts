@@ -1,11 +1,9 @@
 import { createHash } from "node:crypto";
-import { pendingPartition } from "../../src/core/format/keys.ts";
 import type { Item } from "../../src/core/values/attribute.ts";
-import { inOwnProcess } from "../own-process.ts";
 import { Random } from "../random.ts";
 import { FIELDS } from "../setups.ts";
 import { type Settings, Shop } from "../shop.ts";
-import { type Measured, PAGE_SIZE } from "../visit.ts";
+import { type Measured, newReader, PAGE_SIZE, play } from "../visit.ts";
 
 // Requests on fields in which each item has a value of its own.
 
@@ -28,8 +26,8 @@ const REQUESTS: Record<string, ((row: Item) => boolean) | undefined> = {
 /** What a new reader pays for any request. */
 const NO_FIELD = "limit=20";
 
-/** Read units on a new reader, on a new reader while no row is pending, and on the first reader once more. */
-export type OwnValueFigures = Record<string, Record<"cold" | "merged" | "warm", number>>;
+/** Read units on a new reader, the most on new readers after each of the next few changes, and on the first reader again. */
+export type OwnValueFigures = Record<string, Record<"cold" | "most" | "warm", number>>;
 
 export function withOwnValues(rows: readonly Item[]): Item[] {
   const random = new Random("own values");
@@ -63,23 +61,18 @@ async function measureLists(products: readonly Item[], settings: Settings): Prom
 }
 
 async function measure(shop: Shop, requests: typeof REQUESTS): Promise<OwnValueFigures> {
-  const asked = Object.keys(requests).map((request) => [...new URLSearchParams(request)]);
-  const dump = await shop.dump();
-  const pending = pendingPartition((await shop.lease()).generation, "");
-  const withoutPending = [...dump].map(
-    ([table, rows]) => [table, rows.filter((row) => row.pk?.S !== pending)] as const,
-  );
-  const { played } = inOwnProcess({ setup: shop.setup, dump, readers: asked.map((each) => [each, each]) });
-  const merged = inOwnProcess({
-    setup: shop.setup,
-    dump: new Map(withoutPending),
-    readers: asked.map((each) => [each]),
-  });
+  const random = new Random(`${shop.settings.seed}/own values`);
   const figures: OwnValueFigures = {};
-  for (const [i, [request, matches]] of Object.entries(requests).entries()) {
-    const [cold, warm, bare] = [...(played[i] ?? []), ...(merged.played[i] ?? [])] as [Measured, Measured, Measured];
-    if (matches) check(request, cold, shop.rows.filter(matches));
-    figures[request] = { cold: cold.readUnits, merged: bare.readUnits, warm: warm.readUnits };
+  // What a new reader pays depends on how many changes have come since a writer saved locations.
+  for (let changes = 0; changes < shop.runtime.merging.limits.unlocatedRows; changes++) {
+    if (changes > 0) await shop.changeOne(random);
+    for (const [request, matches] of Object.entries(requests)) {
+      const asked = [...new URLSearchParams(request)];
+      const [cold, warm] = (await play(newReader(shop), [asked, asked])) as [Measured, Measured];
+      if (matches) check(request, cold, shop.rows.filter(matches));
+      const first = figures[request] ?? { cold: cold.readUnits, most: 0, warm: warm.readUnits };
+      figures[request] = { ...first, most: Math.max(first.most, cold.readUnits) };
+    }
   }
   return figures;
 }
