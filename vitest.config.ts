@@ -17,8 +17,8 @@ const useBuild = {
 export default defineConfig({
   test: {
     globalSetup: "test/support/global-setup.ts",
-    // A worker often waits for the database, a browser or a timer, so three keep two cores busy.
-    maxWorkers: 3,
+    // A worker often waits for the database, a browser or a timer, so four keep two cores busy.
+    maxWorkers: 4,
     projects: Object.entries({ quick: "test", e2e: "e2e", data: "data" }).map(([name, ending]) => ({
       plugins: [useBuild],
       test: {

@@ -5,6 +5,8 @@ import { marshall } from "@aws-sdk/util-dynamodb";
 import { inject, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { queryHandler } from "../../src/aws/api/query-handler.ts";
+import { amend, targetOf } from "../../src/core/catalog/catalog.ts";
+import { updateCatalog } from "../../src/core/catalog/catalog-table.ts";
 import { parseConfig } from "../../src/core/config/load.ts";
 import { findSource } from "../../src/core/definition/config.ts";
 import { indexTableNames, sourceTableName } from "../../src/core/definition/stack.ts";
@@ -83,7 +85,7 @@ export class TestStack {
   static async create(yaml, { build = true, endpoint } = {}) {
     const stack = new TestStack(endpoint);
     await stack.deploy(yaml);
-    if (build) await stack.build();
+    if (build) await stack.#buildEmpty();
     return stack;
   }
 
@@ -101,6 +103,13 @@ export class TestStack {
   async build(runtime = this.runtime, options = {}) {
     const pacer = new Pacer(runtime, UNLIMITED);
     for (const { name } of this.stack.config.indexes) await backfill(runtime, name, { pacer, ...options });
+  }
+
+  /** One scan segment does for empty sources. The usual eight would be most of the requests of many a test. */
+  async #buildEmpty() {
+    for (const { name } of this.stack.config.indexes)
+      await updateCatalog(this.runtime, name, (catalog) => amend(catalog, targetOf(catalog).id, { segments: 1 }));
+    await this.build();
   }
 
   async drop() {
