@@ -41,11 +41,8 @@ export function releaseOf(
   revision: Release["revision"],
   upload: (name: FunctionName, bundle: Bundle) => ReturnType<Release["code"]>,
 ): Release {
-  const bundleOf = bundleHandlers(
-    PACKAGE_FOLDER,
-    new Map(FUNCTION_NAMES.map((name) => [name, handlerOf(name)])),
-    stack,
-  );
+  const handlers = new Map(FUNCTION_NAMES.map((name) => [name, handlerOf(name)]));
+  const bundleOf = bundleHandlers(PACKAGE_FOLDER, handlers, stack);
   const deploy = bundleOf("deploy");
   return { id: deploy.hash, revision, code: (name) => upload(name, name === "deploy" ? deploy : bundleOf(name)) };
 }
@@ -58,16 +55,9 @@ export function bundleHandlers(
 ): (name: string) => Bundle {
   const entries = [...handlers].map(([name, handler]) => entryOf(name, handler));
   const hasDictionary = (name: string): boolean => WRITERS.includes(name) && needsDictionary(stack.config);
-  const modules = new Map(
-    [false, true].flatMap((has) =>
-      compile(
-        folder,
-        entries.filter(({ name }) => hasDictionary(name) === has),
-        stack,
-        has,
-      ),
-    ),
-  );
+  const writers = entries.filter(({ name }) => hasDictionary(name));
+  const others = entries.filter(({ name }) => !hasDictionary(name));
+  const modules = new Map([...compile(folder, writers, stack, true), ...compile(folder, others, stack, false)]);
   return (name) => {
     const { module } = entries.find((entry) => entry.name === name) as Entry;
     return zipped(module, modules.get(name) as Uint8Array, hasDictionary(name) ? dictionaryFiles() : {});
