@@ -111,8 +111,15 @@ test("a page that the budget ended says so, and --all goes on to the last match"
 test("a wrong condition is wrong usage", async () => {
   const stack = await testStack();
   const [bare, unknown] = await Promise.all([searchIn(stack, "apple"), searchIn(stack, "colour.eq=red", "--json")]);
-  expect(bare).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining("field.condition=value") });
+  expect(bare).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining('q="some words"') });
   expect(unknown).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining('Unknown field "colour"') });
+});
+
+test("an index that is only in the file asks for a restart of sakuin local", async () => {
+  const stack = await testStack();
+  stack.document.indexes.added = { source: "products", fields: { name: "text" } };
+  const { stderr } = await sakuin(["search", "added", "q=mug", ...optionsFor(stack)]);
+  expect(stderr).toContain('is not deployed. Start "sakuin local" with this file.');
 });
 
 test("an unset variable, or --all with a dropped word, is an error and gives no rows", async () => {

@@ -120,7 +120,7 @@ async function count(name: string, conditions: string[], options: SearchOptions)
 
 function parseCondition(text: string): Parameters[number] {
   const at = text.indexOf("=");
-  if (at <= 0) refuseUsage(`${quote(text)} is not a condition. Write field.condition=value, or q=words.`);
+  if (at <= 0) refuseUsage(`${quote(text)} is not a condition. Write field.condition=value, or q="some words".`);
   const [name, value] = [text.slice(0, at), text.slice(at + 1)];
   // A blank is an untouched form field to the API, but here an unset variable. A loop's first cursor is rightly blank.
   if (isBlank(value) && name !== "cursor") refuseUsage(`${quote(name)} is blank. Give it a value, or leave it out.`);

@@ -1,7 +1,7 @@
 import { type Catalog, targetOf } from "../catalog/catalog.ts";
 import { findIndex, type IndexConfig } from "../definition/config.ts";
 import { type Definition, defineIndex } from "../definition/definition.ts";
-import type { Stack } from "../definition/stack.ts";
+import { LOCAL_STAGE, type Stack } from "../definition/stack.ts";
 import { quote, SakuinError } from "../errors.ts";
 
 /** What an index is meant to be, by which requests are checked. The ready generation may be older. */
@@ -21,11 +21,12 @@ export function asConfigured(stack: Stack): Declare {
 }
 
 /** For a program whose copy of the configuration may be older or newer than the deployed one. */
-export function asDeployed({ config }: Stack): Declare {
+export function asDeployed({ config, stage }: Stack): Declare {
   return (catalog) => {
     const definition = targetOf(catalog)?.definition;
     if (definition && catalog.declared) return { index: catalog.declared, definition };
     const { name } = findIndex(config, catalog.index);
-    throw new SakuinError("index.building", `Index ${quote(name)} is not deployed. Deploy it with this release.`);
+    const fix = stage === LOCAL_STAGE ? 'Start "sakuin local" with this file.' : "Deploy it with this release.";
+    throw new SakuinError("index.building", `Index ${quote(name)} is not deployed. ${fix}`);
   };
 }

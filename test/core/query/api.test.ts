@@ -32,6 +32,7 @@ afterAll(() => stack.drop());
 test.for([
   ["search", "colour.eq=red", /Unknown field "colour".*name, tags, price, at/],
   ["search", "colour.eq=", /Unknown field/],
+  ["search", "sort=price:desc", /Unknown field "price:desc".*put a minus before the name/],
   ["search", "price.contains=1", /number field takes eq, ne, lt/],
   ["search", "name=mug", /Unknown parameter "name".*field\.condition/],
   ["search", "price.lt=cheap", /price\.lt expects a number.*"cheap"/],
