@@ -152,7 +152,8 @@ function compileText(index: IndexConfig, text: TextQuery | undefined, kind: Quer
 function compileSort(index: IndexConfig, keys: readonly SortKey[], origin?: Origin): Sort[] {
   if (keys.length > LIMITS.sortKeys) refuse(`sort takes at most ${LIMITS.sortKeys} keys.`);
   return keys.map(({ field: name, descending }, i) => {
-    const field = requireField(index, name, " To sort in descending order, put a minus before the name.");
+    const advice = /[: ]desc$/i.test(name) ? " For descending order, put a minus before the name." : "";
+    const field = requireField(index, name, advice);
     if (keys.slice(0, i).some((key) => key.field === name)) refuse(`sort names ${name} twice.`);
     if (field === origin?.field) return { field, descending };
     if (field.type === "geo") refuse(`Sorting by ${name} needs ${name}.near, the place to measure from.`);
