@@ -24,6 +24,7 @@ export default defineConfig({
       test: {
         name,
         include: [`test/**/*.${ending}.ts`],
+        setupFiles: "test/support/file-setup.ts",
         // Loading the SDK and the dictionary once for each worker, and not for each file, saves time.
         isolate: false,
         server: { deps: { external: [/\/dist\//] } },

@@ -6,7 +6,6 @@ import { parseConfig } from "../../src/core/config/load.ts";
 import { MERGE_LIMITS } from "../../src/core/store/merging.ts";
 import { recordOfRow } from "../../src/core/write/merge/records.ts";
 import { typed } from "../support/test-stack.ts";
-import { updateTable } from "../support/update-table.ts";
 import { Cloud } from "./cloud.ts";
 import { GONE_SHARD } from "./failure-record.ts";
 import { PACKAGERS, userProject } from "./project.ts";
@@ -245,7 +244,7 @@ test("the functions do all their work, each within its role", async () => {
   expect((await get("/indexes/products/search")).statusCode).toBe(500);
 
   // A stream that is off stops a deploy, but not its rollback.
-  await updateTable(dynamodb, { TableName: PRODUCTS, StreamSpecification: { StreamEnabled: false } });
+  await dynamodb.updateTable({ TableName: PRODUCTS, StreamSpecification: { StreamEnabled: false } });
   expect(await deploy(first)).toMatch(/has no stream|turned off/);
   cloud.controlPlane.stackStatus = "UPDATE_ROLLBACK_IN_PROGRESS";
   expect(await deploy(first)).toBeUndefined();

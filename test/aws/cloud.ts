@@ -10,11 +10,12 @@ import { DynamoDB } from "@aws-sdk/client-dynamodb";
 import { DynamoDBStreamsClient } from "@aws-sdk/client-dynamodb-streams";
 import { SQS } from "@aws-sdk/client-sqs";
 import { createRequestHandler } from "local-aws-sqs";
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { connectionFor } from "../../src/core/store/connection.ts";
 import { readShard } from "../../src/core/store/shard-reader.ts";
 import { dynamoStreams } from "../../src/core/store/streams.ts";
 import { scratchFolder } from "../support/cli.ts";
+import { database } from "../support/database.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { failureRecord } from "./failure-record.ts";
 import { ACCOUNT, queueArn, REGION, startGateway } from "./gateway.ts";
@@ -26,7 +27,7 @@ import { defaultsOf, ofType, resolve, statementsOf } from "./templates.ts";
  * triggers, roles, environments and code all come from the package. A function is known by its role's logical id.
  */
 export class Cloud {
-  dynamodb = new DynamoDB(connectionFor("local", inject("endpoint")));
+  dynamodb = new DynamoDB(connectionFor("local", database.endpoint));
   now = Date.now();
   /** All that the functions have printed. */
   output = "";
@@ -50,7 +51,7 @@ export class Cloud {
     });
     const sqs = await listen(requestHandler);
     cloud.sqs = new SQS({ ...connectionFor("local", sqs.url), useQueueUrlAsEndpoint: false });
-    const services = { dynamodb: inject("endpoint"), sqs: sqs.url, controlPlane: cloud.controlPlane };
+    const services = { dynamodb: database.endpoint, sqs: sqs.url, controlPlane: cloud.controlPlane };
     cloud.gateway = await startGateway(services, (role) => cloud.grants(role));
     onTestFinished(async () => {
       await cloud.#stopFunctions();

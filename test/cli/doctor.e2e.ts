@@ -15,7 +15,6 @@ import { Cloud } from "../aws/cloud.ts";
 import { PACKAGERS, REPOSITORY, userProject } from "../aws/project.ts";
 import { sakuin } from "../support/cli.ts";
 import { typed } from "../support/test-stack.ts";
-import { updateTable } from "../support/update-table.ts";
 
 const POLICY = JSON.parse(/```json\n(.*?)```/s.exec(readFileSync(join(REPOSITORY, "docs/runbook.md"), "utf8"))[1]);
 
@@ -124,7 +123,7 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   controlPlane.alarms[1].ActionsEnabled = false;
   controlPlane.alarms.pop();
   for (const queue of ["FailureQueue", "DeadLetterQueue"]) await cloud.send(queue);
-  await updateTable(dynamodb, { TableName, StreamSpecification: { StreamEnabled: false } });
+  await dynamodb.updateTable({ TableName, StreamSpecification: { StreamEnabled: false } });
   await dynamodb.deleteTable({ TableName: indexTable });
   expect(await faults()).toEqual(
     matching(
@@ -153,7 +152,7 @@ test("doctor finds each fault of a deployed stack and gives its fix, with the po
   ]);
 
   // A check that is denied says so, and the others go on.
-  await updateTable(dynamodb, { TableName, StreamSpecification });
+  await dynamodb.updateTable({ TableName, StreamSpecification });
   controlPlane.mappings = [];
   cloud.callers.Doctor[0].Action = POLICY.Action.filter((action) => !action.startsWith("cloudwatch:"));
   expect(await faults()).toEqual(
@@ -225,7 +224,7 @@ test("doctor and refresh find a joined table that only the deploy named, and doc
   expect(await faults()).toEqual(matching(0, /^warning indexes: .*1 open fan-out for owner/));
   await requestAt(Date.now() - 3_600_000);
   controlPlane.mappings.find(({ EventSourceArn }) => EventSourceArn.includes(TableName)).State = "Disabled";
-  await updateTable(dynamodb, { TableName, StreamSpecification: { StreamEnabled: false } });
+  await dynamodb.updateTable({ TableName, StreamSpecification: { StreamEnabled: false } });
   expect(await faults()).toEqual(
     matching(
       1,

@@ -1,6 +1,7 @@
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { promisify } from "node:util";
 import { DynamoDBDocumentClient } from "@aws-sdk/lib-dynamodb";
 import { expect, test } from "vitest";
 import { createClient } from "../../src/client/index.ts";
@@ -332,9 +333,8 @@ test("the manual's example compiles and runs", async () => {
 
   const [, example] = /```ts\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/client.md"), "utf8"));
   const folder = await project(stack, example.replace("connect({", `connect({ endpoint: "${stack.endpoint}",`));
-  const { stdout } = spawnSync(process.execPath, ["main.js"], {
+  const { stdout } = await promisify(execFile)(process.execPath, ["main.js"], {
     cwd: folder,
-    encoding: "utf8",
     env: { ...process.env, STAGE: "local" },
   });
   expect(stdout.split("\n")).toEqual(["青りんご 120", "u1", '{"果物":1}', "青りんご", ""]);

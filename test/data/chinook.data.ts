@@ -2,7 +2,8 @@ import initSqlJs from "sql.js";
 import { expect, test } from "vitest";
 import { CHINOOK, readChinook } from "../../bench/joins/chinook.ts";
 import { Random } from "../../bench/random.ts";
-import { dataFile, largeStack, timed } from "./shared-data.ts";
+import { testStack } from "../support/test-stack.ts";
+import { dataFile, timed } from "./shared-data.ts";
 
 // Set SEED for another order of the tables, and other changes.
 const random = new Random(process.env.SEED ?? "chinook");
@@ -85,7 +86,7 @@ test("joined indexes of Chinook equal SQLite's answers, once imported and after 
   const tables = readChinook(dataFile("chinook"));
   for (const name of ["Track", "InvoiceLine", "PlaylistTrack"])
     tables[name] = tables[name].filter(({ TrackId }) => TrackId % TRACK_STEP === 0);
-  const stack = await largeStack(CHINOOK);
+  const stack = await testStack(CHINOOK);
   const order = Object.keys(tables)
     .map((name) => [random.fraction(), name])
     .sort(([a], [b]) => a - b)

@@ -1,15 +1,19 @@
-import { expect, test } from "vitest";
+import { beforeEach, expect, inject, test } from "vitest";
 import { parse } from "yaml";
 import { SHIPPED } from "../core/write/fixture.ts";
-import { typed } from "../support/test-stack.ts";
-import { csvRows, keepIndexInMemory, largeStack, putBeforeStream, timed } from "./shared-data.ts";
+import { openDatabase } from "../support/database.ts";
+import { testStack, typed } from "../support/test-stack.ts";
+import { csvRows, keepIndexInMemory, putBeforeStream, timed } from "./shared-data.ts";
 
 /** DynamoDB Local would take several minutes over every login of every user. */
 const isSampled = ({ user_id }) => Number(user_id) % 9 === 0;
 
+// The first test's long stream would slow the second.
+beforeEach(() => openDatabase(inject("emulatorPort")));
+
 test("logins.csv, as updates of a users table", async () => {
   const { sources, indexes } = parse(SHIPPED);
-  const stack = await largeStack(
+  const stack = await testStack(
     { sources: { users: sources.users }, indexes: { users: indexes.users } },
     { build: false },
   );
@@ -40,7 +44,7 @@ test("logins.csv, as updates of a users table", async () => {
 });
 
 test("logins.csv, as a table keyed by user and login time", async () => {
-  const stack = await largeStack(`
+  const stack = await testStack(`
     sources: { logins: { partitionKey: user_id, sortKey: last_login_at } }
     indexes: { last: { source: logins, table: last-login, latestPerPartition: true, fields: { last_login_at: date } } }
   `);

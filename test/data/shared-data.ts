@@ -1,14 +1,10 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parse } from "csv-parse/sync";
-import { onTestFinished } from "vitest";
 import { indexTableNames } from "../../src/core/definition/stack.ts";
 import { chunks, putAll } from "../../src/core/store/batches.ts";
 import { ROW_KEY } from "../../src/core/store/store.ts";
-import { startEmulator } from "../../src/local/emulator.ts";
 import { MemoryStore, WRITES } from "../simulation/memory-store.ts";
-import { TestStack } from "../support/test-stack.ts";
-import { updateTable } from "../support/update-table.ts";
 
 export function dataFile(name) {
   return resolve(import.meta.dirname, "../../../shared/data", name);
@@ -20,20 +16,10 @@ export function csvRows(name) {
   return rows.map((row) => Object.fromEntries(Object.entries(row).filter(([, cell]) => cell !== "")));
 }
 
-/** The endpoint of an emulator for the current test. In DynamoDB Local, a long stream slows every stream begun later. */
-async function ownEmulator() {
-  const emulator = await startEmulator();
-  onTestFinished(emulator.stop);
-  return `http://127.0.0.1:${emulator.port}`;
-}
-
-export const largeStack = async (yaml, options) =>
-  TestStack.create(yaml, { ...options, endpoint: await ownEmulator() });
-
 /** Fills a source while its stream is off, which takes DynamoDB Local far less time. The index is still to be built. */
 export async function putBeforeStream(stack, source, rows) {
   const setStream = (StreamSpecification) =>
-    updateTable(stack.client, { TableName: stack.table(source), StreamSpecification });
+    stack.client.updateTable({ TableName: stack.table(source), StreamSpecification });
   await setStream({ StreamEnabled: false });
   await stack.put(source, ...rows);
   await setStream({ StreamEnabled: true, StreamViewType: "NEW_AND_OLD_IMAGES" });

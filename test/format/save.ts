@@ -11,6 +11,7 @@ import { itemToWire } from "../../src/core/values/wire.ts";
 import { claimKey } from "../../src/core/write/merge/records.ts";
 import { startEmulator } from "../../src/local/emulator.ts";
 import { Random } from "../simulation/random.ts";
+import { openDatabase } from "../support/database.ts";
 import { leaseOf } from "../support/segments.ts";
 import { TestStack } from "../support/test-stack.ts";
 
@@ -160,6 +161,7 @@ function fileOf(suffix) {
 }
 
 const emulator = await startEmulator();
+const closeDatabase = await openDatabase(emulator.port);
 try {
   for (const [config, write, suffix] of [
     [CONFIG, fill, ""],
@@ -168,10 +170,11 @@ try {
   ]) {
     // A file that has been released must never change, so none is overwritten.
     if (existsSync(fileOf(suffix))) continue;
-    const stack = await TestStack.create(config, { endpoint: `http://127.0.0.1:${emulator.port}` });
+    const stack = await TestStack.create(config);
     await write(stack);
     await save(stack, suffix);
   }
 } finally {
+  await closeDatabase();
   await emulator.stop();
 }

@@ -1,10 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { DynamoDBClient, ListTablesCommand, PutItemCommand } from "@aws-sdk/client-dynamodb";
-import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { isListening } from "../../src/local/emulator.ts";
 import { listenOnLoopback } from "../../src/local/loopback.ts";
 import { sakuin, scratchFolder, startSakuin } from "../support/cli.ts";
+import { database } from "../support/database.ts";
 import { typed } from "../support/test-stack.ts";
 import { configFile, eventually, getJson, ownConfig, productIds, rawRequest, spawnLocal } from "./support.ts";
 
@@ -117,6 +118,6 @@ describe("what cannot start says why", () => {
 
   test("wrong usage", async () => {
     expect(await local(["--stage", "prod"])).toEqual(failure(2, "only stage local"));
-    expect(await local(["--data", scratchFolder(), "--endpoint", inject("endpoint")])).toEqual(failure(2, "not both"));
+    expect(await local(["--data", scratchFolder(), "--endpoint", database.endpoint])).toEqual(failure(2, "not both"));
   });
 });

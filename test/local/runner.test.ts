@@ -1,5 +1,5 @@
 import { CreateTableCommand, DeleteTableCommand } from "@aws-sdk/client-dynamodb";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { parseConfig } from "../../src/core/config/load.ts";
 import { SakuinError } from "../../src/core/errors.ts";
 import { listShards } from "../../src/core/store/shard-reader.ts";
@@ -8,6 +8,7 @@ import { poller as pollerFor } from "../../src/local/poller.ts";
 import { readPosition, savePosition } from "../../src/local/runner-state.ts";
 import { waitUntilCurrent } from "../../src/local/wait.ts";
 import { optionsFor } from "../support/cli.ts";
+import { database } from "../support/database.ts";
 import { indexes, proxyTo, REFUSED } from "../support/proxy.ts";
 import { PRODUCTS, testStack } from "../support/test-stack.ts";
 import { eventually, getJson, localStack, ownConfig, productIds, rawRequest, spawnLocal } from "./support.ts";
@@ -56,7 +57,7 @@ test("a position that the stream has lost is reported as a gap, and reading star
 
 test("a write that fails to index is retried until it works, and wait does not return before", async () => {
   let failing = true;
-  const endpoint = await proxyTo(inject("endpoint"), (call) => (failing && indexes(call, "p1") ? REFUSED : undefined));
+  const endpoint = await proxyTo(database.endpoint, (call) => (failing && indexes(call, "p1") ? REFUSED : undefined));
   const local = await localStack(ownConfig(), { endpoint });
   await local.put("products", { product_id: "p1" });
   await local.put("products", { product_id: "p2" });

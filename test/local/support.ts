@@ -5,10 +5,11 @@ import { request } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { DynamoDBClient, PutItemCommand } from "@aws-sdk/client-dynamodb";
-import { inject, onTestFinished, vi } from "vitest";
+import { onTestFinished, vi } from "vitest";
 import { parse, stringify } from "yaml";
 import { startLocal } from "../../src/local/index.ts";
 import { scratchFolder, startSakuin } from "../support/cli.ts";
+import { database } from "../support/database.ts";
 import { PRODUCTS, typed } from "../support/test-stack.ts";
 
 /** Awaits a condition. The limit only ends a hang. */
@@ -32,7 +33,7 @@ export async function localStack(config = ownConfig(), options = {}) {
   const logs = [];
   const record = (message, details) => logs.push(`${message} ${JSON.stringify(details)}`);
   const log = { info: record, warn: record };
-  const local = await startLocal({ config, endpoint: inject("endpoint"), log, ...options });
+  const local = await startLocal({ config, endpoint: database.endpoint, log, ...options });
   onTestFinished(local.stop);
   const client = new DynamoDBClient(local.clientConfig);
   const put = (source, item) =>

@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { DeleteTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { connectionFor } from "../../src/core/store/connection.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { createTables } from "../../src/local/create-tables.ts";
+import { database } from "../support/database.ts";
 import { bundledSimulation } from "./bundle.ts";
 import { FAULT_RATES } from "./faults.ts";
 import { JOIN_SHAPES } from "./join-plans.ts";
@@ -115,7 +116,7 @@ for (const step of MERGE_STEPS) {
 }
 
 function localDatabase() {
-  const client = new DynamoDBClient(connectionFor("local", inject("endpoint")));
+  const client = new DynamoDBClient(connectionFor("local", database.endpoint));
   const tables = new Set();
   onTestFinished(async () => {
     for (const TableName of tables) await client.send(new DeleteTableCommand({ TableName }));

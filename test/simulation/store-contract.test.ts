@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { CreateTableCommand, DeleteTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { describe, expect, inject, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { connectionFor } from "../../src/core/store/connection.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { ROW_KEY } from "../../src/core/store/store.ts";
 import { tableProperties } from "../../src/core/store/tables.ts";
+import { database } from "../support/database.ts";
 import { MemoryStore } from "./memory-store.ts";
 
 const NUMBERED = [
@@ -19,7 +20,7 @@ const OPENERS = {
     return store;
   },
   async "DynamoDB Local"(table, key) {
-    const client = new DynamoDBClient(connectionFor("local", inject("endpoint")));
+    const client = new DynamoDBClient(connectionFor("local", database.endpoint));
     await client.send(new CreateTableCommand(tableProperties({ name: table, key })));
     onTestFinished(() => client.send(new DeleteTableCommand({ TableName: table })));
     return dynamoStore(client);

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { DeleteTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
+import { DynamoDB, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { DynamoDBStreamsClient } from "@aws-sdk/client-dynamodb-streams";
 import { marshall } from "@aws-sdk/util-dynamodb";
-import { inject, onTestFinished } from "vitest";
+import { onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { queryHandler } from "../../src/aws/api/query-handler.ts";
 import { amend, targetOf } from "../../src/core/catalog/catalog.ts";
@@ -24,6 +24,7 @@ import { dynamoStreams } from "../../src/core/store/streams.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { streamHandler } from "../../src/core/write/stream.ts";
 import { createTables } from "../../src/local/create-tables.ts";
+import { database } from "./database.ts";
 
 export const PRODUCTS = `
 timeZone: Asia/Tokyo
@@ -41,15 +42,6 @@ export function typed(item) {
   return marshall(item, { removeUndefinedValues: true });
 }
 
-/** DynamoDB Local reads only the key id and region of a signature, and signing is a good part of a request's cost. */
-function leanConnection(endpoint) {
-  const connection = connectionFor("local", endpoint);
-  const scope = `${connection.credentials.accessKeyId}/20240101/${connection.region}/dynamodb/aws4_request`;
-  const authorization = `AWS4-HMAC-SHA256 Credential=${scope}, SignedHeaders=host, Signature=0`;
-  const sign = async (request) => Object.assign(request, { headers: { ...request.headers, authorization } });
-  return { ...connection, signer: { sign }, cacheMiddleware: true };
-}
-
 /** A stack with tables of its own, deployed and built, that is dropped when the current test ends. */
 export async function testStack(yaml = PRODUCTS, options = {}) {
   const stack = await TestStack.create(yaml, options);
@@ -59,10 +51,10 @@ export async function testStack(yaml = PRODUCTS, options = {}) {
 
 /** The real handlers on DynamoDB Local. Nothing runs by itself: a test says when the stream is delivered. */
 export class TestStack {
-  endpoint;
+  endpoint = database.endpoint;
   service = `t${randomBytes(5).toString("hex")}`;
-  client;
-  streams;
+  client = new DynamoDB(database.connection);
+  streams = dynamoStreams(new DynamoDBStreamsClient(database.connection));
   logs = [];
   document;
   stack;
@@ -71,19 +63,13 @@ export class TestStack {
   handler;
   #shards = new Map();
 
-  constructor(endpoint = inject("endpoint")) {
-    this.endpoint = endpoint;
-    this.client = new DynamoDBClient(leanConnection(endpoint));
-    this.streams = dynamoStreams(new DynamoDBStreamsClient(leanConnection(endpoint)));
-  }
-
   /** A client as an application makes it. A DocumentClient refuses the stack's own, which caches its middleware. */
   plainClient() {
     return new DynamoDBClient(connectionFor("local", this.endpoint));
   }
 
-  static async create(yaml, { build = true, endpoint } = {}) {
-    const stack = new TestStack(endpoint);
+  static async create(yaml, { build = true } = {}) {
+    const stack = new TestStack();
     await stack.deploy(yaml);
     if (build) await stack.#buildEmpty();
     return stack;
@@ -113,7 +99,7 @@ export class TestStack {
   }
 
   async drop() {
-    for (const { name } of ownedTables(this.stack)) await this.client.send(new DeleteTableCommand({ TableName: name }));
+    for (const { name } of ownedTables(this.stack)) await this.client.deleteTable({ TableName: name });
   }
 
   /** The same runtime with some store methods replaced. Each gets the real method first, then its own arguments. */

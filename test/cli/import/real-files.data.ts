@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { DynamoDB, paginateScan } from "@aws-sdk/client-dynamodb";
-import { expect, inject, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { parseConfig } from "../../../src/core/config/load.ts";
 import { findSource } from "../../../src/core/definition/config.ts";
@@ -8,11 +8,12 @@ import { connectionFor } from "../../../src/core/store/connection.ts";
 import { tableProperties } from "../../../src/core/store/tables.ts";
 import { dataFile } from "../../data/shared-data.ts";
 import { optionsFor, sakuin } from "../../support/cli.ts";
+import { database } from "../../support/database.ts";
 import { PRODUCTS } from "../../support/test-stack.ts";
 
-/** The table has no stream, since in DynamoDB Local a long one would slow those of other tests. */
+/** The table has no stream, which would only slow DynamoDB Local down. */
 async function imported(declared, source, file, ...options) {
-  const endpoint = inject("endpoint");
+  const endpoint = database.endpoint;
   const client = new DynamoDB(connectionFor("local", endpoint));
   const document = { ...declared, service: `t${randomBytes(5).toString("hex")}` };
   const TableName = `${document.service}-local-${source}`;

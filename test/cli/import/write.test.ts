@@ -5,7 +5,6 @@ import { scanAll } from "../../../src/core/store/batches.ts";
 import { pacerFor } from "../../../src/core/store/pacer.ts";
 import { optionsFor, sakuin } from "../../support/cli.ts";
 import { PRODUCTS, testStack, typed } from "../../support/test-stack.ts";
-import { updateTable } from "../../support/update-table.ts";
 import { fileOf, itemsIn } from "./files.ts";
 
 const rows = (count) => `product_id,price\n${Array.from({ length: count }, (_, n) => `p${n},${n}\n`).join("")}`;
@@ -79,7 +78,7 @@ describe("writing", () => {
 describe("pace", () => {
   const file = (count) => itemsIn("a.csv", rows(count));
   const provision = (stack, units) =>
-    updateTable(stack.client, {
+    stack.client.updateTable({
       TableName: stack.table("products"),
       BillingMode: "PROVISIONED",
       ProvisionedThroughput: { ReadCapacityUnits: 5, WriteCapacityUnits: units },

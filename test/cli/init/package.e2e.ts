@@ -15,7 +15,6 @@ import { Cloud } from "../../aws/cloud.ts";
 import { PACKAGERS, REPOSITORY } from "../../aws/project.ts";
 import { expectSound } from "../../aws/soundness.ts";
 import { scratchFolder } from "../../support/cli.ts";
-import { updateTable } from "../../support/update-table.ts";
 
 const NPM = { npm_config_audit: "false", npm_config_fund: "false", npm_config_update_notifier: "false" };
 const BUILD_TOOLS = /^(typescript|@types\/.*|aws-cdk-lib|constructs|preact)$/;
@@ -137,7 +136,7 @@ async function expectDeploys(cwd, tool) {
     await dynamodb.createTable(tableProperties({ name: TableName, key: [{ name: "id", type: "string" }] }));
     expect(await deploy()).toContain(`aws dynamodb update-table --table-name ${TableName}`);
     const StreamSpecification = { StreamEnabled: true, StreamViewType: "NEW_AND_OLD_IMAGES" };
-    await updateTable(dynamodb, { TableName, StreamSpecification });
+    await dynamodb.updateTable({ TableName, StreamSpecification });
   }
   expect(await deploy()).toBeUndefined();
 

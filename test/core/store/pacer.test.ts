@@ -1,15 +1,15 @@
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
-import { expect, inject, test } from "vitest";
+import { expect, test } from "vitest";
 import { SakuinError } from "../../../src/core/errors.ts";
 import { backfill } from "../../../src/core/maintain/build/backfill.ts";
 import { verify } from "../../../src/core/maintain/verify/verify.ts";
 import { connectionFor } from "../../../src/core/store/connection.ts";
 import { dynamoStore } from "../../../src/core/store/dynamo-store.ts";
 import { DEFAULT_RATES, Pacer } from "../../../src/core/store/pacer.ts";
+import { database } from "../../support/database.ts";
 import { proxyTo } from "../../support/proxy.ts";
 import { testStack } from "../../support/test-stack.ts";
 import { timedStack } from "../../support/timed-store.ts";
-import { updateTable } from "../../support/update-table.ts";
 
 const SOURCE = "timed-prod-logs";
 const ROWS = 3000;
@@ -60,7 +60,7 @@ test("the store tells a table's capacity, and what a read of some attributes rea
   const table = stack.table("products");
   expect(await store.describe(table)).toMatchObject({ capacity: { read: undefined, write: undefined }, global: false });
   const ProvisionedThroughput = { ReadCapacityUnits: 40, WriteCapacityUnits: 8 };
-  await updateTable(stack.client, { TableName: table, BillingMode: "PROVISIONED", ProvisionedThroughput });
+  await stack.client.updateTable({ TableName: table, BillingMode: "PROVISIONED", ProvisionedThroughput });
   expect((await store.describe(table)).capacity).toEqual({ read: 40, write: 8 });
 
   await stack.put("products", { product_id: "p1", manual: "x".repeat(40_000) });
@@ -74,7 +74,7 @@ test.for([
   [500, "InternalServerError", "store.unavailable", 2],
 ])("after a %i %s, the SDK leaves a throttle to the pacer", async ([status, name, code, attempts]) => {
   let requests = 0;
-  const endpoint = await proxyTo(inject("endpoint"), () => ++requests && { status, body: { __type: name } });
+  const endpoint = await proxyTo(database.endpoint, () => ++requests && { status, body: { __type: name } });
   const store = dynamoStore(new DynamoDBClient(connectionFor("local", endpoint)));
   await expect(store.describe("any")).rejects.toMatchObject({ code });
   expect(requests).toBe(attempts);

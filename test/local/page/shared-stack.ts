@@ -1,11 +1,12 @@
 import { DeleteItemCommand, DynamoDBClient, PutItemCommand, ScanCommand } from "@aws-sdk/client-dynamodb";
-import { afterAll, inject } from "vitest";
+import { afterAll } from "vitest";
 import { startLocal } from "../../../src/local/index.ts";
+import { database } from "../../support/database.ts";
 import { typed } from "../../support/test-stack.ts";
 
 /** One local stack for all the tests of a file. */
 export async function sharedStack(config, options = {}) {
-  const local = await startLocal({ config, endpoint: inject("endpoint"), ...options });
+  const local = await startLocal({ config, endpoint: database.endpoint, ...options });
   afterAll(local.stop);
   const client = new DynamoDBClient(local.clientConfig);
   return {
