@@ -111,7 +111,8 @@ test("a page that the budget ended says so, and --all goes on to the last match"
 test("a wrong condition is wrong usage", async () => {
   const stack = await testStack();
   const [bare, unknown] = await Promise.all([searchIn(stack, "apple"), searchIn(stack, "colour.eq=red", "--json")]);
-  expect(bare).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining('q="some words"') });
+  expect(bare).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining("field.condition=value") });
+  expect(bare.stderr).toContain('q="some words"');
   expect(unknown).toEqual({ status: 2, stdout: "", stderr: expect.stringContaining('Unknown field "colour"') });
 });
 
