@@ -1,5 +1,5 @@
 import type { AttributeValue } from "@aws-sdk/client-dynamodb";
-import { canonicalNumber, parseDecimal } from "./decimal.ts";
+import { canonicalNumber, countDigits } from "./decimal.ts";
 
 // Values keep DynamoDB's typed form from the source to the answer: plain JavaScript numbers would lose digits.
 export type { AttributeValue };
@@ -92,9 +92,10 @@ export function itemBytes(item: Item): number {
 
 export function valueBytes(value: AttributeValue): number {
   if (value.S !== undefined) return Buffer.byteLength(value.S);
-  if (value.N !== undefined) return Math.ceil((parseDecimal(value.N)?.digits.length ?? 0) / 2) + 1;
+  if (value.N !== undefined) return Math.ceil(countDigits(value.N) / 2) + 1;
   if (value.B) return value.B.byteLength;
   if (value.M) return 3 + Object.keys(value.M).length + itemBytes(value.M);
-  const overhead = value.L ? 3 + value.L.length : 0;
-  return membersOf(value)?.reduce((sum, member) => sum + valueBytes(member), overhead) ?? 1;
+  if (value.L) return value.L.reduce((sum, member) => sum + 1 + valueBytes(member), 3);
+  if (value.SS) return value.SS.reduce((sum, member) => sum + Buffer.byteLength(member), 0);
+  return membersOf(value)?.reduce((sum, member) => sum + valueBytes(member), 0) ?? 1;
 }

@@ -34,6 +34,18 @@ export function parseDecimal(text: string): Decimal | undefined {
   return { negative: sign === "-", digits, exponent };
 }
 
+/** The length of a valid number's `digits`. Every number that is read or written is sized, so this builds no string. */
+export function countDigits(text: string): number {
+  let count = 0;
+  let sinceFirst = 0;
+  for (const character of text) {
+    if (character === "e" || character === "E") break;
+    if (character >= "1" && character <= "9") count = ++sinceFirst;
+    else if (character === "0" && count > 0) sinceFirst++;
+  }
+  return count;
+}
+
 /** Plain notation, so that equal numbers are equal strings. */
 function formatDecimal({ negative, digits, exponent }: Decimal): string {
   const whole = exponent > 0 ? digits.slice(0, exponent).padEnd(exponent, "0") : "0";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { compareBytes, encodeNumber, encodeString, encodeStringPrefix, TOP } from "../../../src/core/values/bytes.ts";
-import { canonicalNumber } from "../../../src/core/values/decimal.ts";
+import { canonicalNumber, countDigits, parseDecimal } from "../../../src/core/values/decimal.ts";
 import { fold } from "../../../src/core/values/fold.ts";
 import { holds, intersect, unite } from "../../../src/core/values/interval.ts";
 
@@ -33,6 +33,11 @@ test("numbers keep their order, over DynamoDB's whole range", () => {
 test("numbers are equal exactly when their canonical forms are", () => {
   check(number, number, (a, b) => (canonicalNumber(a.text) === canonicalNumber(b.text)) === (a.exact === b.exact));
   check(number, ({ text }) => encodeNumber(canonicalNumber(text)) === encodeNumber(text));
+});
+
+test("a number's digits are counted as they are parsed, however it is spelled", () => {
+  const spelling = fc.stringMatching(/^[+-]?[019]{1,6}(\.[019]{0,6})?([eE]-?[019]{1,2})?$/);
+  check(spelling, (text) => countDigits(text) === parseDecimal(text).digits.length);
 });
 
 test("strings keep code point order", () => {
