@@ -10,24 +10,26 @@ import { headlineOf, LANGUAGES } from "../../bench/headline.ts";
 import { ROOT } from "../../bench/rig.ts";
 import { PARTS } from "../../bench/run.ts";
 import { tablesOf } from "../../bench/tables.ts";
+import { bundlePrograms } from "../support/bundle.ts";
 import { scratchFolder } from "../support/cli.ts";
 
-async function bench(...options) {
-  const args = [
-    "run",
-    "--silent",
-    "bench",
-    "--",
-    ...options,
-    "--visits",
-    "2",
-    "--changes",
-    "50",
-    "--users",
-    "200",
-    "--json",
-  ];
-  return JSON.parse((await promisify(execFile)("npm", args, { cwd: ROOT })).stdout);
+const BUNDLE = join(ROOT, ".cache/bench");
+const SMALL = ["--visits", "2", "--changes", "50", "--users", "200", "--json"];
+
+async function figuresOf(program, args) {
+  return JSON.parse((await promisify(execFile)(program, [...args, ...SMALL], { cwd: ROOT })).stdout);
+}
+
+/** The benchmark starts a dozen processes, and tsx would take longer to load each than it has work. */
+function bundleBenchmark() {
+  const edit = (text) =>
+    text
+      .replace(
+        '"--import", "tsx", resolve(import.meta.dirname, "own-process-main.ts")',
+        JSON.stringify(join(BUNDLE, "own-process-main.js")),
+      )
+      .replace('resolve(import.meta.dirname, "..")', JSON.stringify(ROOT));
+  return bundlePrograms(["bench/main.ts", "bench/own-process-main.ts"], BUNDLE, edit);
 }
 
 test("every part of the benchmark runs on one's own files, and on a catalogue grown from them", async () => {
@@ -46,12 +48,24 @@ test("every part of the benchmark runs on one's own files, and on a catalogue gr
     products.slice(0, 5).map(({ id }, place) => ({ query: nameOf(place), product_id: id, grade: 3 })),
   );
 
-  const all = (
-    await Promise.all([
-      bench(folder, "--only", ...PARTS),
-      bench(folder, "--grow", "300", "--only", "visits", "features", "values"),
-    ])
-  ).flat();
+  await bundleBenchmark();
+  const all = [
+    ...(await figuresOf(process.execPath, [join(BUNDLE, "main.js"), folder, "--only", ...PARTS])),
+    // This one is started as people start it.
+    ...(await figuresOf("npm", [
+      "run",
+      "--silent",
+      "bench",
+      "--",
+      folder,
+      "--grow",
+      "300",
+      "--only",
+      "visits",
+      "features",
+      "values",
+    ])),
+  ];
   expect(all.map(({ name, items, features }) => [name, items, Object.keys(features).length])).toEqual([
     ["shop", 200, 9],
     ["shop, grown", 300, 2],

@@ -1,22 +1,26 @@
 import { readFileSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { extname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const ROOT = resolve(import.meta.dirname, "../..");
 export const CLI_FOLDER = resolve(ROOT, ".cache/cli");
 
-/** The built command in a few files. Tests start it hundreds of times, and most of a start goes on finding modules. */
-export async function bundleCli() {
-  // A module finds the package's other files from its own place in the build.
+/**
+ * Puts programs into a few files, since most of a start goes on finding modules. `edit` may change the text of each of
+ * this project's own modules.
+ */
+export async function bundlePrograms(programs, outdir, edit = (text) => text) {
+  // A module finds the project's other files from its own place.
   const keepUrl = ({ path }) => ({
-    contents: readFileSync(path, "utf8").replace(/\bimport\.meta\.url\b/g, JSON.stringify(pathToFileURL(path))),
+    contents: edit(readFileSync(path, "utf8")).replace(/\bimport\.meta\.url\b/g, JSON.stringify(pathToFileURL(path))),
+    loader: extname(path).slice(1),
   });
-  const load = (file) => (file.path.startsWith(resolve(ROOT, "dist")) ? keepUrl(file) : undefined);
-  rmSync(CLI_FOLDER, { recursive: true, force: true });
+  const load = (file) => (file.path.startsWith(resolve(ROOT, "node_modules")) ? undefined : keepUrl(file));
+  rmSync(outdir, { recursive: true, force: true });
   await build({
-    entryPoints: [resolve(ROOT, "dist/cli/main.js")],
-    plugins: [{ name: "keep-url", setup: (bundler) => bundler.onLoad({ filter: /\.js$/ }, load) }],
+    entryPoints: programs.map((path) => resolve(ROOT, path)),
+    plugins: [{ name: "keep-url", setup: (bundler) => bundler.onLoad({ filter: /\.[jt]s$/ }, load) }],
     bundle: true,
     splitting: true,
     external: ["esbuild"],
@@ -24,6 +28,6 @@ export async function bundleCli() {
     format: "esm",
     mainFields: ["module", "main"],
     banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
-    outdir: CLI_FOLDER,
+    outdir,
   });
 }

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { stringify } from "yaml";
-import { CLI_FOLDER } from "./bundle-cli.ts";
+import { CLI_FOLDER } from "./bundle.ts";
 
 const SAKUIN = join(CLI_FOLDER, "main.js");
 

@@ -1,13 +1,13 @@
 import { execSync } from "node:child_process";
 import { startEmulator } from "../../src/local/emulator.ts";
-import { bundleCli } from "./bundle-cli.ts";
+import { bundlePrograms, CLI_FOLDER } from "./bundle.ts";
 
 /** One DynamoDB Local serves all test files, each with a database of its own. The tests run the build. */
 export default async function setup(project) {
-  const runsSeveralProjects = project.vitest.projects.length > 1;
-  const starting = startEmulator(undefined, runsSeveralProjects);
+  const runsSeveralKinds = project.config.include.length > 1;
+  const starting = startEmulator(undefined, runsSeveralKinds);
   execSync("npm run --silent build", { stdio: "inherit" });
-  await bundleCli();
+  await bundlePrograms(["dist/cli/main.js"], CLI_FOLDER);
   const emulator = await starting;
   project.provide("emulatorPort", emulator.port);
   return emulator.stop;
