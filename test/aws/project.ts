@@ -97,7 +97,8 @@ export const PACKAGERS = {
     }
     cpSync(join(import.meta.dirname, "cdk-app.cjs"), join(cwd, "app.cjs"));
     const out = scratchFolder();
-    await node(cwd, ["app.cjs"], { CDK_OUTDIR: out });
+    // CDK would load the very rules that `expectValid` has, which takes longer than the rest of its work.
+    await node(cwd, ["app.cjs"], { CDK_OUTDIR: out, CDK_VALIDATION: "false" });
     const { files } = JSON.parse(readFileSync(join(out, "Shop.assets.json"), "utf8"));
     const { zips, ...rest } = readPackage(out, "Shop.template.json");
     const uploads = Object.values(files).flatMap(({ source, destinations }) =>

@@ -69,7 +69,7 @@ async function gitUrl() {
 }
 
 async function startLocal(cwd) {
-  const args = ["local", "--sample", "--port", "0", "--db-port", "0", "--json"];
+  const args = ["local", "--port", "0", "--db-port", "0", "--json"];
   const child = spawn(join(cwd, "node_modules/.bin/sakuin"), args, { cwd, stdio: ["ignore", "pipe", "inherit"] });
   const closed = once(child, "close");
   const stop = () => {
@@ -93,12 +93,6 @@ function hashesIn(folder) {
   return Object.fromEntries(paths.map((path) => [path, hash("sha256", readFileSync(join(folder, path)))]));
 }
 
-async function installFrom(origin) {
-  const cwd = scratchFolder();
-  await run(cwd, ["npm", "install", "--prefer-offline", "--prefix", ".", origin]);
-  return cwd;
-}
-
 function manifestIn(...folders) {
   return JSON.parse(readFileSync(join(...folders, "package.json"), "utf8"));
 }
@@ -109,6 +103,7 @@ async function expectInnerProject(cwd) {
   const spec = manifestIn(cwd).dependencies.sakuin;
   expect(spec).toMatch(/^(git\+)?file:/);
   expect(manifestIn(cwd, "inner").dependencies.sakuin).toBe(spec.replace(/^file:/, "file:../"));
+  rmSync(join(cwd, "inner"), { recursive: true });
 }
 
 /** Packages the project with one tool, deploys that on the emulators, and runs each function. */
@@ -171,25 +166,27 @@ async function expectDeploys(cwd, tool) {
   expect(cloud.gateway.calls.filter(({ allowed }) => !allowed)).toEqual([]);
 }
 
-test("installed from a git URL, it has the very files of the tarball", async () => {
-  const cwd = await installFrom(await gitUrl());
-  const unpacked = scratchFolder();
-  await run(unpacked, ["tar", "-xzf", await tarball()]);
-  const fromGit = hashesIn(join(cwd, "node_modules/sakuin"));
-  // The working tree's dist may still hold the output of a source file that is gone.
-  const isOrphan = (path) =>
-    path.startsWith("dist/") &&
-    !path.includes("page/browser") &&
-    !existsSync(join(REPOSITORY, path.replace(/^dist(.*?)(\.d\.ts|\.js)$/, "src$1.ts")));
-  const fromTarball = Object.entries(hashesIn(join(unpacked, "package"))).filter(([path]) => !isOrphan(path));
-  expect(fromGit).toEqual({ ...Object.fromEntries(fromTarball), "package.json": expect.any(String) });
+/** By its path, the hash of each file that is installed. */
+async function expectInstalls(cwd, origin) {
+  await run(cwd, ["npm", "install", "--prefer-offline", "--prefix", ".", origin]);
   expect(megabytesIn(join(cwd, "node_modules"))).toBeLessThan(80);
   await expectInnerProject(cwd);
-});
+  return hashesIn(join(cwd, "node_modules/sakuin"));
+}
 
-test("installed from a tarball into an empty folder, it is light, runs, type-checks and deploys with each tool", async () => {
-  const cwd = await installFrom(await tarball());
-  expect(megabytesIn(join(cwd, "node_modules"))).toBeLessThan(80);
+/** The working tree's dist may still hold the output of a source file that is gone. */
+function isOrphan(path) {
+  const source = path.replace(/^dist(.*?)(\.d\.ts|\.js)$/, "src$1.ts");
+  return path.startsWith("dist/") && !path.includes("page/browser") && !existsSync(join(REPOSITORY, source));
+}
+
+test("installed from a git URL or a tarball, it is light, runs, type-checks and deploys with each tool", async () => {
+  const cwd = scratchFolder();
+  const fromGit = await expectInstalls(cwd, await gitUrl());
+  // The tarball takes its place, and finds the libraries there.
+  const fromTarball = Object.entries(await expectInstalls(cwd, await tarball())).filter(([path]) => !isOrphan(path));
+  expect(manifestIn(cwd).dependencies.sakuin).toMatch(/\.tgz$/);
+  expect(fromGit).toEqual({ ...Object.fromEntries(fromTarball), "package.json": expect.any(String) });
 
   // That is all that `sakuin package` needs. A command that lacks a tool says how to install it.
   await expectDeploys(cwd, "standalone");
@@ -201,8 +198,6 @@ test("installed from a tarball into an empty folder, it is light, runs, type-che
   await sakuinIn(cwd, ["init"], { npm_config_prefer_offline: "true" });
   const [, schema] = /\$schema=(.*)/.exec(readFileSync(join(cwd, "sakuin.yml"), "utf8"));
   expect(existsSync(join(cwd, schema))).toBe(true);
-
-  await expectInnerProject(cwd);
 
   const { api, endpoint, stop } = await startLocal(cwd);
   writeFileSync(join(cwd, "products.csv"), 'Product ID,Name,Price\n00001,試験用の麦茶,"¥1,200"\n');
