@@ -27,7 +27,7 @@ import { defaultsOf, ofType, resolve, statementsOf } from "./templates.ts";
  * triggers, roles, environments and code all come from the package. A function is known by its role's logical id.
  */
 export class Cloud {
-  dynamodb = new DynamoDB(connectionFor("local", database.endpoint));
+  dynamodb = new DynamoDB(database.connection);
   now = Date.now();
   /** All that the functions have printed. */
   output = "";

@@ -1,3 +1,4 @@
+import { request as send } from "node:http";
 import { text } from "node:stream/consumers";
 import { listen } from "./project.ts";
 
@@ -57,14 +58,11 @@ export async function startGateway({ dynamodb, sqs, controlPlane }, statementsFo
       if (result === undefined) return response.writeHead(404).end('{"message":"not found"}');
       return response.end(typeof result === "string" ? result : JSON.stringify(result));
     }
-    // DynamoDB Local keeps a database for each access key id.
-    const headers = {
-      authorization: authorization.replace(caller, "local"),
-      "x-amz-target": target,
-      "content-type": type,
-    };
-    const answer = await fetch(target.startsWith("AmazonSQS") ? sqs : dynamodb, { method: "POST", headers, body });
-    response.writeHead(answer.status, { "content-type": type }).end(await answer.text());
+    const options = { method: "POST", headers: { authorization, "x-amz-target": target, "content-type": type } };
+    const passOn = (answer) => answer.pipe(response.writeHead(answer.statusCode, { "content-type": type }));
+    send(target.startsWith("AmazonSQS") ? sqs : dynamodb, options, passOn)
+      .on("error", () => response.destroy())
+      .end(body);
   });
   return { ...server, calls };
 }

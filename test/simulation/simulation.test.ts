@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { DeleteTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { expect, onTestFinished, test } from "vitest";
-import { connectionFor } from "../../src/core/store/connection.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { createTables } from "../../src/local/create-tables.ts";
@@ -116,7 +115,7 @@ for (const step of MERGE_STEPS) {
 }
 
 function localDatabase() {
-  const client = new DynamoDBClient(connectionFor("local", database.endpoint));
+  const client = new DynamoDBClient(database.connection);
   const tables = new Set();
   onTestFinished(async () => {
     for (const TableName of tables) await client.send(new DeleteTableCommand({ TableName }));

@@ -37,6 +37,9 @@ function leavesOf(value) {
 
 function blocksIn(file) {
   const blocks = [];
+  // Nearly every try fails, and the error's stack would take longer than the try.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   for (let start = 0; start < file.length; start++) {
     try {
       blocks.push(inflateRawSync(file.subarray(start), { chunkSize: 1024 }));
@@ -44,5 +47,6 @@ function blocksIn(file) {
       // No block starts here.
     }
   }
+  Error.stackTraceLimit = stackTraceLimit;
   return blocks;
 }

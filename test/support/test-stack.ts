@@ -15,7 +15,7 @@ import { setTargets } from "../../src/core/maintain/build/targets.ts";
 import { runFanOuts } from "../../src/core/maintain/fan-out/fan-out-job.ts";
 import { verify } from "../../src/core/maintain/verify/verify.ts";
 import { chunks, scanAll } from "../../src/core/store/batches.ts";
-import { connectionFor } from "../../src/core/store/connection.ts";
+import { localIdentity } from "../../src/core/store/connection.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { Pacer, UNLIMITED } from "../../src/core/store/pacer.ts";
 import { createRuntime } from "../../src/core/store/runtime.ts";
@@ -65,7 +65,7 @@ export class TestStack {
 
   /** A client as an application makes it. A DocumentClient refuses the stack's own, which caches its middleware. */
   plainClient() {
-    return new DynamoDBClient(connectionFor("local", this.endpoint));
+    return new DynamoDBClient({ endpoint: this.endpoint, ...localIdentity() });
   }
 
   static async create(yaml, { build = true } = {}) {

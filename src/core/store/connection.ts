@@ -4,7 +4,7 @@ import { LOCAL_STAGE } from "../definition/stack.ts";
 export const LOCAL_DATABASE_PORT = 4701;
 
 /** Settings that suit any AWS SDK client. */
-export type Connection = Pick<DynamoDBClientConfig, "region" | "credentials" | "retryStrategy"> & {
+export type Connection = Pick<DynamoDBClientConfig, "region" | "credentials" | "retryStrategy" | "cacheMiddleware"> & {
   readonly endpoint?: string;
   readonly requestHandler: { connectionTimeout: number; requestTimeout: number; throwOnRequestTimeout: boolean };
 };
@@ -38,6 +38,8 @@ export function connectionFor(stage: string, endpoint?: string): Connection {
   return {
     ...settings,
     endpoint: endpoint ?? `http://127.0.0.1:${LOCAL_DATABASE_PORT}`,
+    // An emulator answers so quickly that setting up each request anew would be a good part of its time.
+    cacheMiddleware: true,
     ...localIdentity(),
   };
 }
