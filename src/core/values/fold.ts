@@ -5,6 +5,8 @@ import { USUAL_KANJI } from "./variant-kanji.ts";
 
 const KATAKANA_TO_HIRAGANA = -0x60;
 const PLAIN_ASCII = /^[ -_a-~]*$/;
+/** With kana and kanji. Of these, only the variant kanji change. */
+const PLAIN_JAPANESE = /^[ -_a-~、。ぁ-ゔァ-ヴ・ー々\u4e00-\u9fff]*$/;
 const INVISIBLE = /(?!\p{White_Space})[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
 /** Normalizing Hangul's stand-alone letters would join ㅋ and ㅠ into the syllable 큐. */
 const NORMALIZED = /[^\u3131-\u318e\uffa1-\uffdc]+/g;
@@ -25,6 +27,7 @@ export function foldKeepingKatakana(text: string): string {
 /** Leaves the number of spaces as it is, so that the parts of a text can be folded one by one. */
 export function foldCharacters(text: string): string {
   if (PLAIN_ASCII.test(text)) return text.toLowerCase();
+  if (PLAIN_JAPANESE.test(text)) return withUsualKanji(text.toLowerCase());
   // Case is folded on both sides of NFKD: before, because ᾳ has a mark that becomes a letter, and after, for the likes of ㎒.
   const decomposed = foldCase(text.toWellFormed())
     .replace(INVISIBLE, "")
@@ -32,7 +35,7 @@ export function foldCharacters(text: string): string {
     // NFKD would put a space before each of these marks, and make two apostrophes of ″.
     .replace(/[´゛゜″]/g, (mark) => ({ ゛: "\u3099", ゜: "\u309a", "″": '"' })[mark] ?? "'")
     .replace(NORMALIZED, (part) => part.normalize("NFKD"));
-  return foldCase(decomposed)
+  const folded = foldCase(decomposed)
     .replace(/(?<=\p{Script=Latin})\p{M}+/gu, (marks) => marks.replace(/[\u0300-\u036f]/g, ""))
     .replace(/[\u00e0-\u017f]/g, (letter) => deburr(letter).toLowerCase())
     .replace(/[`‘’‚‛′‵ʹʻʼʽ‹›]/g, "'")
@@ -40,9 +43,12 @@ export function foldCharacters(text: string): string {
     .replace(/[〜〰∼⁓]/g, "~")
     .replace(/\p{Dash}/gu, "-")
     .replace(/\p{White_Space}/gu, " ")
-    .replace(/[ヶゖヵゕ]/g, (small) => ("ヶゖ".includes(small) ? "ケ" : "カ"))
-    .replace(VARIANT_KANJI, (kanji) => USUAL_KANJI.get(kanji) ?? kanji)
-    .normalize("NFC");
+    .replace(/[ヶゖヵゕ]/g, (small) => ("ヶゖ".includes(small) ? "ケ" : "カ"));
+  return withUsualKanji(folded).normalize("NFC");
+}
+
+function withUsualKanji(text: string): string {
+  return text.replace(VARIANT_KANJI, (kanji) => USUAL_KANJI.get(kanji) ?? kanji);
 }
 
 /** Whether folding makes one character of several, as it makes が of ｶﾞ. */

@@ -86,3 +86,9 @@ test.for([
 ])("%j folds to %j", ([text, folded]) => {
   expect(fold(text)).toBe(folded);
 });
+
+test("no character folds differently beside one that rules out the shortcuts for plain texts", () => {
+  const characters = Array.from({ length: 0xd800 }, (_, code) => String.fromCharCode(code));
+  expect(characters.filter((each) => `${fold(`か${each}a`)}e` !== fold(`か${each}aé`))).toEqual([]);
+  expect(characters.filter((each) => `${fold(`A${each}a`)}e` !== fold(`A${each}aé`))).toEqual([]);
+});
