@@ -5,8 +5,9 @@ import { openDatabase } from "../support/database.ts";
 import { testStack, typed } from "../support/test-stack.ts";
 import { csvRows, keepIndexInMemory, putBeforeStream, timed } from "./shared-data.ts";
 
-/** DynamoDB Local would take several minutes over every login of every user. */
-const isSampled = ({ user_id }) => Number(user_id) % 9 === 0;
+// DynamoDB Local takes several minutes over every login of every user, so set USER_STEP=1 for those.
+const USER_STEP = Number(process.env.USER_STEP ?? 19);
+const isSampled = ({ user_id }) => Number(user_id) % USER_STEP === 0;
 
 // The first test's long stream would slow the second.
 beforeEach(() => openDatabase(inject("emulatorPort")));
