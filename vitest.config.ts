@@ -40,7 +40,12 @@ export default defineConfig(({ mode }) => ({
     execArgv: ["--max-semi-space-size=64", "--single-threaded-gc", "--max-inlined-bytecode-size-cumulative=150"],
     restoreMocks: true,
     unstubEnvs: true,
-    env: { AWS_EC2_METADATA_DISABLED: "true", AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true" },
+    env: {
+      AWS_EC2_METADATA_DISABLED: "true",
+      AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: "true",
+      // The same goes for esbuild and the compiler, which are written in Go.
+      GOGC: "400",
+    },
     // Generous, because these only end a hang: no test measures time.
     testTimeout: 600_000,
     hookTimeout: 600_000,

@@ -10,6 +10,8 @@ import { stringify } from "yaml";
 import { scratchFolder } from "../support/cli.ts";
 
 export const REPOSITORY = resolve(import.meta.dirname, "../..");
+/** The tools get nothing else of this process's environment. */
+const INHERITED = { AWS_EC2_METADATA_DISABLED: "true", GOGC: process.env.GOGC };
 
 /** A user's project: the shipped serverless.yml and handlers, with sakuin in node_modules. */
 export function userProject(document) {
@@ -49,7 +51,7 @@ export async function serverless(cwd, command, aws = undefined) {
     // Compiling the framework's schema anew would take longer than all else that it does.
     SLS_SCHEMA_CACHE_BASE_DIR: join(REPOSITORY, ".cache"),
     NO_COLOR: "1",
-    AWS_EC2_METADATA_DISABLED: "true",
+    ...INHERITED,
     AWS_ENDPOINT_URL: server.url,
     ...(aws && { AWS_ACCESS_KEY_ID: "dummy", AWS_SECRET_ACCESS_KEY: "dummy" }),
   };
@@ -72,7 +74,7 @@ function readPackage(folder, name) {
 
 /** Runs a script with no credentials in its environment. */
 function node(cwd, args, env = {}) {
-  return promisify(execFile)(process.execPath, args, { cwd, env: { AWS_EC2_METADATA_DISABLED: "true", ...env } });
+  return promisify(execFile)(process.execPath, args, { cwd, env: { ...INHERITED, ...env } });
 }
 
 /** Each packages the project in a folder for stage prod. It gives the template, and the files of each zip by its name. */

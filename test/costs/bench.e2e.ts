@@ -49,23 +49,14 @@ test("every part of the benchmark runs on one's own files, and on a catalogue gr
   );
 
   await bundleBenchmark();
+  const bench = (...options) => figuresOf(process.execPath, [join(BUNDLE, "main.js"), folder, ...options]);
   const all = [
-    ...(await figuresOf(process.execPath, [join(BUNDLE, "main.js"), folder, "--only", ...PARTS])),
-    // This one is started as people start it.
-    ...(await figuresOf("npm", [
-      "run",
-      "--silent",
-      "bench",
-      "--",
-      folder,
-      "--grow",
-      "300",
-      "--only",
-      "visits",
-      "features",
-      "values",
-    ])),
+    ...(await bench("--only", ...PARTS)),
+    ...(await bench("--grow", "300", "--only", "visits", "features", "values")),
   ];
+  // One part is also started as people start it.
+  const [{ memory }] = await figuresOf("npm", ["run", "--silent", "bench", "--", folder, "--only", "memory"]);
+  expect(Object.keys(memory)).toEqual(Object.keys(all[0].memory));
   expect(all.map(({ name, items, features }) => [name, items, Object.keys(features).length])).toEqual([
     ["shop", 200, 9],
     ["shop, grown", 300, 2],

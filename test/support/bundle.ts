@@ -23,6 +23,7 @@ export async function bundlePrograms(programs, outdir, edit = (text) => text) {
     plugins: [{ name: "keep-url", setup: (bundler) => bundler.onLoad({ filter: /\.[jt]s$/ }, load) }],
     bundle: true,
     splitting: true,
+    minifyWhitespace: true,
     external: ["esbuild"],
     platform: "node",
     format: "esm",

@@ -59,7 +59,9 @@ async function gitUrl() {
   cpSync(REPOSITORY, folder, { recursive: true, filter });
   const manifest = manifestIn(folder);
   const forBuild = Object.entries(manifest.devDependencies).filter(([name]) => BUILD_TOOLS.test(name));
-  const lean = { ...manifest, devDependencies: Object.fromEntries(forBuild) };
+  // The build needs only the types of this one, and unpacking it takes longer than all the others.
+  const linked = { "aws-cdk-lib": `file:${join(REPOSITORY, "node_modules/aws-cdk-lib")}` };
+  const lean = { ...manifest, devDependencies: { ...Object.fromEntries(forBuild), ...linked } };
   writeFileSync(join(folder, "package.json"), JSON.stringify(lean));
   const git = (...args) => run(folder, ["git", "-c", "user.name=test", "-c", "user.email=test@example.com", ...args]);
   await git("init");
@@ -195,6 +197,10 @@ test("installed from a git URL or a tarball, it is light, runs, type-checks and 
   );
   rmSync(join(cwd, "sakuin.yml"));
 
+  // As in this repository, DynamoDB Local comes without the hundreds of packages that Sakuin never loads.
+  const { overrides, devDependencies } = manifestIn(REPOSITORY);
+  const ownTools = { devDependencies: { "@types/node": devDependencies["@types/node"] }, overrides };
+  writeFileSync(join(cwd, "package.json"), JSON.stringify({ ...manifestIn(cwd), ...ownTools }));
   await sakuinIn(cwd, ["init"], { npm_config_prefer_offline: "true" });
   const [, schema] = /\$schema=(.*)/.exec(readFileSync(join(cwd, "sakuin.yml"), "utf8"));
   expect(existsSync(join(cwd, schema))).toBe(true);

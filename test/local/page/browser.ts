@@ -14,12 +14,15 @@ export async function sharedBrowser() {
   const executablePath = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).find(existsSync);
   if (!executablePath) throw new Error(`None of ${NAMES.join(", ")} is on PATH. Install Chromium.`);
   const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
-  const browser = await chromium.launch({ executablePath, args });
+  const oneRenderer = ["--renderer-process-limit=1", "--disable-site-isolation-trials"];
+  const browser = await chromium.launch({ executablePath, args: [...args, ...oneRenderer] });
   afterAll(() => browser.close());
   // The browser's zone is none of the configurations', so a time shown in it fails a test.
   const context = await browser.newContext({ locale: "en-US", timezoneId: "America/Denver" });
   await context.grantPermissions(["clipboard-read", "clipboard-write"]);
   context.setDefaultTimeout(120_000);
+  // This page keeps the renderer alive, so that no test has to start one.
+  await context.newPage();
 
   /** Fails the test if the page throws, breaks its own policy or asks another host for anything. */
   return async function open(url, { viewport = { width: 1280, height: 800 }, before = (_) => {} } = {}) {
