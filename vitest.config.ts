@@ -8,8 +8,9 @@ const useBuild = {
   name: "use-build",
   enforce: "pre",
   async resolveId(source, importer) {
-    // The page's own code is built only as a bundle.
-    if (!/^[./]+\/src\//.test(source) || source.includes("/page/browser/")) return;
+    if (!/^[./]+\/src\//.test(source)) return;
+    // The page's own code is built only as a bundle, and the global setup starts before there is a build.
+    if (source.includes("/page/browser/") || importer.endsWith("/global-setup.ts")) return;
     const file = await this.resolve(source, importer);
     return file?.id.replace(`${ROOT}/src/`, `${ROOT}/dist/`).replace(/\.ts$/, ".js");
   },
