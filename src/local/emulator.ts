@@ -32,14 +32,14 @@ export interface Emulator {
   stop(): Promise<void>;
 }
 
-/** Keeps its data in memory, unless given a folder. A `longRun` is one that keeps it busy for minutes. */
-export async function startEmulator(dataFolder?: string, longRun = false): Promise<Emulator> {
+/** Keeps its data in memory, unless given a folder. */
+export async function startEmulator(dataFolder?: string): Promise<Emulator> {
   const folder = emulatorFolder();
   const port = await freePort();
   const storage = dataFolder ? ["-dbPath", resolve(dataFolder)] : ["-inMemory"];
   const jar = ["-jar", join(folder, "DynamoDBLocal.jar"), "-port", `${port}`, "-disableTelemetry", ...storage];
   // Java's second compiler takes more CPU time than it saves in a run of ordinary length.
-  const lean = ["-XX:+UseSerialGC", `-XX:TieredStopAtLevel=${longRun ? 4 : 1}`];
+  const lean = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"];
   const options = [`-Djava.library.path=${join(folder, "DynamoDBLocal_lib")}`, ...lean];
   const watcher = spawn(process.execPath, ["-e", WATCHER, "--", ...options, ...jar], {
     cwd: tmpdir(),
