@@ -62,6 +62,10 @@ test("every part of the benchmark runs on one's own files, and on a catalogue gr
     ["shop, grown", 300, 2],
   ]);
   expect(all[0].relevance.names.sakuin.ndcg).toBeGreaterThan(0.9);
+  // The Japanese shop is the benchmark's own, so its score does not depend on the files.
+  const { tuned, heldOut } = all[0].japanese;
+  expect(tuned.searches + heldOut.searches).toBe(100);
+  expect([...tuned.missed, ...heldOut.missed].length).toBeLessThanOrEqual(10);
   const tables = { ...tablesOf(all), bill: billOf(all), flood: floodOf(all), headline: headlineOf(all, LANGUAGES.ja) };
   for (const [name, table] of Object.entries(tables)) {
     expect(table, name).toMatch(/\d/);

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { readCatalogue } from "../../bench/catalogue.ts";
-import { scoreJapaneseShop } from "../../bench/japanese/score.ts";
 import { Rig } from "../../bench/rig.ts";
 import { readJudged, scoreSakuin } from "../../bench/search-box/relevance.ts";
 import { measureSpellings } from "../../bench/search-box/spellings.ts";
@@ -54,10 +53,4 @@ test("a typo in a name of pc-parts.csv is put right", async () => {
   const { typo, unfinished } = await measureSpellings(await Rig.load(catalogue, "plain"), catalogue, "test", 300);
   expect(typo.found).toBeGreaterThanOrEqual(0.97);
   expect(unfinished.found).toBeGreaterThanOrEqual(0.88);
-});
-
-test("the Japanese shop's searches find a right item", async () => {
-  const { tuned, heldOut } = await scoreJapaneseShop();
-  expect(tuned.searches + heldOut.searches).toBe(100);
-  expect([...tuned.missed, ...heldOut.missed].length).toBeLessThanOrEqual(10);
 });
