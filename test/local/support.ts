@@ -14,7 +14,7 @@ import { PRODUCTS, typed } from "../support/test-stack.ts";
 
 /** Awaits a condition. The limit only ends a hang. */
 export function eventually(check) {
-  return vi.waitFor(check, { timeout: 300_000, interval: 25 });
+  return vi.waitFor(check, { timeout: 300_000, interval: 100 });
 }
 
 /** A configuration whose tables no other test has. */

@@ -17,8 +17,9 @@ export function scratchFolder() {
 }
 
 /** Starts the built command. `result` settles when it has ended. */
-export function startSakuin(args, { input = "", ...options } = {}) {
-  const child = spawn(process.execPath, [SAKUIN, ...args], options);
+export function startSakuin(args, { input = "", env = process.env, ...options } = {}) {
+  // The command speaks only plain HTTP here, and loading certificates would be a sixth of a short run.
+  const child = spawn(process.execPath, [SAKUIN, ...args], { ...options, env: { ...env, NODE_EXTRA_CA_CERTS: "" } });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (text) => {

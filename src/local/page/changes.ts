@@ -1,6 +1,6 @@
 // What the page and its routes say to each other. Columns go by title, and values are the text of a form.
 
-import { z } from "zod";
+import * as z from "zod";
 import type { ENGLISH } from "./browser/words/english.ts";
 
 const editSchema = z.strictObject({
