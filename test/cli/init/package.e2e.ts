@@ -59,7 +59,7 @@ async function gitUrl() {
   cpSync(REPOSITORY, folder, { recursive: true, filter });
   const manifest = manifestIn(folder);
   const forBuild = Object.entries(manifest.devDependencies).filter(([name]) => BUILD_TOOLS.test(name));
-  // The build needs only the types of this one, and unpacking it takes longer than all the others.
+  // The build needs only the types of this one, and it is by far the largest to unpack.
   const linked = { "aws-cdk-lib": `file:${join(REPOSITORY, "node_modules/aws-cdk-lib")}` };
   const lean = { ...manifest, devDependencies: { ...Object.fromEntries(forBuild), ...linked } };
   writeFileSync(join(folder, "package.json"), JSON.stringify(lean));
@@ -108,8 +108,8 @@ async function expectInnerProject(cwd) {
   rmSync(join(cwd, "inner"), { recursive: true });
 }
 
-/** Packages the project with one tool, deploys that on the emulators, and runs each function. */
-async function expectDeploys(cwd, tool) {
+/** Configures a new service in the project, and packages it with one tool. */
+async function expectPackages(cwd, tool) {
   const service = `t${randomBytes(5).toString("hex")}`;
   const TableName = `${service}.products`;
   // Only Serverless learns the table's name before the deploy. The CDK application creates its table.
@@ -123,18 +123,21 @@ async function expectDeploys(cwd, tool) {
   const packaged = await PACKAGERS[tool](cwd);
   await expectSound(packaged);
   if (tool !== "serverless") expect((await PACKAGERS[tool](cwd)).template).toEqual(packaged.template);
+  return { packaged, document, TableName };
+}
 
+/** Also deploys the package on the emulators, and runs each function. */
+async function expectDeploys(cwd, tool) {
+  const { packaged, document, TableName } = await expectPackages(cwd, tool);
   const cloud = await Cloud.start();
   const { dynamodb } = cloud;
-  const deploy = () => cloud.deploy(packaged, { ProductsTableName: TableName, unnamed: TableName });
-  if (existing) {
-    // An existing table stops the deploy until it is there and has a stream.
-    expect(await deploy()).toContain(`There is no table ${TableName}`);
-    await dynamodb.createTable(tableProperties({ name: TableName, key: [{ name: "id", type: "string" }] }));
-    expect(await deploy()).toContain(`aws dynamodb update-table --table-name ${TableName}`);
-    const StreamSpecification = { StreamEnabled: true, StreamViewType: "NEW_AND_OLD_IMAGES" };
-    await dynamodb.updateTable({ TableName, StreamSpecification });
-  }
+  const deploy = () => cloud.deploy(packaged, { ProductsTableName: TableName });
+  // An existing table stops the deploy until it is there and has a stream.
+  expect(await deploy()).toContain(`There is no table ${TableName}`);
+  await dynamodb.createTable(tableProperties({ name: TableName, key: [{ name: "id", type: "string" }] }));
+  expect(await deploy()).toContain(`aws dynamodb update-table --table-name ${TableName}`);
+  const StreamSpecification = { StreamEnabled: true, StreamViewType: "NEW_AND_OLD_IMAGES" };
+  await dynamodb.updateTable({ TableName, StreamSpecification });
   expect(await deploy()).toBeUndefined();
 
   // One item each comes by the backfill, the stream, the heal function and the application's own roles.
@@ -153,7 +156,7 @@ async function expectDeploys(cwd, tool) {
   await clientWith("Refresh").refresh("products", { id: "refreshed" });
   // A joined row follows, by way of a copy.
   const stock = { shop: { S: "a" }, product: { S: "built" }, units: { N: "7" } };
-  await dynamodb.putItem({ TableName: `${service}-prod-stock`, Item: stock });
+  await dynamodb.putItem({ TableName: `${document.service}-prod-stock`, Item: stock });
   await cloud.pollStreams();
   await cloud.invoke("Watch");
   await cloud.invoke("Verify");
@@ -182,7 +185,7 @@ function isOrphan(path) {
   return path.startsWith("dist/") && !path.includes("page/browser") && !existsSync(join(REPOSITORY, source));
 }
 
-test("installed from a git URL or a tarball, it is light, runs, type-checks and deploys with each tool", async () => {
+test("installed from a git URL or a tarball, it is light, runs, type-checks and works with each tool", async () => {
   const cwd = scratchFolder();
   const fromGit = await expectInstalls(cwd, await gitUrl());
   // The tarball takes its place, and finds the libraries there.
@@ -223,5 +226,6 @@ test("installed from a git URL or a tarball, it is light, runs, type-checks and 
 
   expect(manifestIn(cwd, "node_modules/serverless").name).toBe("osls");
   await expectDeploys(cwd, "serverless");
-  await expectDeploys(cwd, "cdk");
+  // bundles.e2e.ts runs the functions as CDK deploys them.
+  await expectPackages(cwd, "cdk");
 });
