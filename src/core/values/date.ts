@@ -22,7 +22,9 @@ export const date: ValueType = {
 
 function instantOf(text: string, timeZone: string): string | undefined {
   const key = `${timeZone} ${text}`;
-  const instant = instants.get(key) ?? parseDate(text, timeZone)?.start.toString();
-  instants.set(key, instant);
+  const known = instants.get(key);
+  if (known !== undefined) return known;
+  const instant = parseDate(text, timeZone)?.start.toString();
+  if (instant !== undefined) instants.set(key, instant);
   return instant;
 }
