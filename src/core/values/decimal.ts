@@ -34,7 +34,10 @@ export function parseDecimal(text: string): Decimal | undefined {
   return { negative: sign === "-", digits, exponent };
 }
 
-/** The length of a valid number's `digits`. Every number that is read or written is sized, so this builds no string. */
+/**
+ * Counts a valid number's digits from the first that is not zero to the last. It is quicker than `parseDecimal`, which
+ * matters because every number that is read or written is sized.
+ */
 export function countDigits(text: string): number {
   let count = 0;
   let sinceFirst = 0;

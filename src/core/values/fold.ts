@@ -5,7 +5,7 @@ import { USUAL_KANJI } from "./variant-kanji.ts";
 
 const KATAKANA_TO_HIRAGANA = -0x60;
 const PLAIN_ASCII = /^[ -_a-~]*$/;
-/** With kana and kanji. Of these, only the variant kanji change. */
+/** Plain ASCII with common kana and kanji. In such a text, only capital letters and variant kanji change. */
 const PLAIN_JAPANESE = /^[ -_a-~、。ぁ-ゔァ-ヴ・ー々\u4e00-\u9fff]*$/;
 const INVISIBLE = /(?!\p{White_Space})[\p{Default_Ignorable_Code_Point}\p{Cc}]/gu;
 /** Normalizing Hangul's stand-alone letters would join ㅋ and ㅠ into the syllable 큐. */
