@@ -32,12 +32,12 @@ export async function firstPass(
   report: (checked: number) => void,
 ): Promise<CheckedFile> {
   const indexes = stack.config.indexes.filter((index) => index.source === source.name);
-  const { fields } = usesOf(stack.config, source);
+  const { fields, matched } = usesOf(stack.config, source);
   const layouts = indexes
     .map((index) => defineIndex(stack, index))
     .map((definition) => ({ id: "", format: formatFor(definition), definition }));
   const problems = new Map<string, { rows: number; firstKey: string }>();
-  let absent = fields.flatMap((field) => field.from);
+  let absent = [...fields.flatMap((field) => field.from), ...matched];
   let count = 0;
   let units = 0;
   let divided = false;

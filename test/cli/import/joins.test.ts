@@ -47,3 +47,12 @@ test.for([
   for await (const each of checked.read()) items.push(each);
   expect([items, checked.warnings]).toEqual([[typed(item)], []]);
 });
+
+test.for([
+  ["orders", "id,client,bids\no1,7,[1]", "customer"],
+  ["notes", "id,order,author,minutes\nn1,o1,Ito,5", "order_id"],
+])("a file of %s without the attribute that a join goes by is warned of", async ([source, content, name]) => {
+  const input = { file: fileOf("rows.csv", content), map: new Map() };
+  const { warnings } = await firstPass(input, { config, stage: "local" }, findSource(config, source), () => {});
+  expect(warnings).toEqual([`No row has ${name}. If the file has another name for it, give --map.`]);
+});
