@@ -21,7 +21,6 @@ export interface CommonOptions {
 export interface Session {
   readonly stack: Stack;
   readonly connection: Connection;
-  readonly client: DynamoDBClient;
   readonly runtime: Runtime;
   readonly streams: Streams;
 }
@@ -54,10 +53,9 @@ export function command(name: string, description: string, examples: readonly st
 export async function openSession({ config, stage, endpoint }: CommonOptions): Promise<Session> {
   const declared = { config: loadConfig(config), stage };
   const connection = connectionFor(stage, endpoint);
-  const client = new DynamoDBClient(connection);
-  const runtime = createRuntime(declared, dynamoStore(client), STDERR_LOG);
+  const runtime = createRuntime(declared, dynamoStore(new DynamoDBClient(connection)), STDERR_LOG);
   const stack = stage === LOCAL_STAGE ? declared : await withDeployedTables(runtime, declared);
-  return { stack, connection, client, runtime, streams: dynamoStreams(new DynamoDBStreamsClient(connection)) };
+  return { stack, connection, runtime, streams: dynamoStreams(new DynamoDBStreamsClient(connection)) };
 }
 
 export function parsePositive(text: string): number {

@@ -7,7 +7,16 @@ import { listenOnLoopback } from "../../src/local/loopback.ts";
 import { sakuin, scratchFolder, startSakuin } from "../support/cli.ts";
 import { database } from "../support/database.ts";
 import { typed } from "../support/test-stack.ts";
-import { configFile, eventually, getJson, ownConfig, productIds, rawRequest, spawnLocal } from "./support.ts";
+import {
+  configFile,
+  eventually,
+  getJson,
+  localStack,
+  ownConfig,
+  productIds,
+  rawRequest,
+  spawnLocal,
+} from "./support.ts";
 
 function clientOf(endpoint, accessKeyId = "local", region = "us-east-1") {
   return new DynamoDBClient({ endpoint, region, credentials: { accessKeyId, secretAccessKey: "x" } });
@@ -47,7 +56,20 @@ test("--sample on the shipped configuration answers every request that it sugges
   expect(JSON.parse(raw.text).items).toEqual(apples.items);
 
   child.kill("SIGINT");
-  expect((await result).status).toBe(0);
+  expect(await result).toMatchObject({ status: 0, stderr: expect.not.stringContaining("none had a value") });
+});
+
+test("a field that no item has is named once the index is built", async () => {
+  const config = ownConfig();
+  const { put, stop } = await localStack(config);
+  await put("products", { product_id: "p1", name: "mug", price: 900 });
+  await stop();
+
+  config.indexes.products.fields = { name: "text", price: { type: "number", from: "prise" } };
+  const { ready, child, result } = spawnLocal(["--config", configFile(config), "--endpoint", database.endpoint]);
+  await ready;
+  child.kill();
+  expect((await result).stderr).toContain('products: the build met 1 item, and none had a value for "price".');
 });
 
 test("--data is one database for any credentials, hidden from the emulator's port, and outlives a SIGKILL", async () => {

@@ -3,11 +3,13 @@ import { loadConfig } from "../../core/config/load.ts";
 import type { Config } from "../../core/definition/config.ts";
 import { LOCAL_STAGE } from "../../core/definition/stack.ts";
 import { SakuinError } from "../../core/errors.ts";
+import { readBuildCoverage } from "../../core/maintain/status.ts";
 import { LOCAL_DATABASE_PORT } from "../../core/store/connection.ts";
 import type { Launched } from "../../local/launch.ts";
 import { type LaunchOptions, launch } from "../../local/launch.ts";
 import { sampleRequests } from "../../local/sample/load.ts";
-import { type CommonOptions, command, STDERR_LOG } from "../command.ts";
+import { type CommonOptions, command, openSession, STDERR_LOG } from "../command.ts";
+import { describeCoverage } from "../describe-coverage.ts";
 import { printJson } from "../terminal.ts";
 
 const API_PORT = 4700;
@@ -40,12 +42,21 @@ async function local(options: LocalOptions): Promise<void> {
   });
   console.error(`Listening on ${running.api}. Building the indexes…`);
   // A build that fails is reported and tried again, so there is no reason to give up on it.
-  const serving = running.wait({ patience: Number.POSITIVE_INFINITY }).then(() => {
+  const serving = running.wait({ patience: Number.POSITIVE_INFINITY }).then(async () => {
+    await warnOfEmptyFields({ ...options, endpoint: running.endpoint });
     if (options.json) printJson({ api: running.api, endpoint: running.endpoint });
     else console.log(welcome(config, running, options));
     return signalled;
   });
   await Promise.race([serving, signalled, broken]).finally(running.stop);
+}
+
+/** A misspelt `from` or `on` breaks nothing, so without this the first sign of it would be a search that finds nothing. */
+async function warnOfEmptyFields(options: CommonOptions): Promise<void> {
+  const { runtime, stack } = await openSession(options);
+  for (const { name } of stack.config.indexes) {
+    for (const line of describeCoverage(name, "build", await readBuildCoverage(runtime, name))) console.error(line);
+  }
 }
 
 function welcome(config: Config, { api, endpoint }: Launched, { sample, endpoint: external }: LocalOptions): string {
