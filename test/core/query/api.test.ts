@@ -34,7 +34,7 @@ test.for([
   ["search", "colour.eq=", /Unknown field/],
   ["search", "sort=price:desc", /Unknown field "price:desc".*put a minus before the name/],
   ["search", "price.contains=1", /number field takes eq, ne, lt/],
-  ["search", "name=mug", /Unknown parameter "name".*field\.condition/],
+  ["search", "name=mug", /Unknown parameter "name".*as in "name\.eq"/],
   ["search", "price.lt=cheap", /price\.lt expects a number.*"cheap"/],
   ["search", "at.gte=2024-02-30", /at\.gte expects a date/],
   ["search", "at.gte=2024", /at\.gte expects a date such as 2024-05,/],

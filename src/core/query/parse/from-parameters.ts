@@ -88,9 +88,8 @@ function conditionsIn(parameters: Parameters, kind: keyof typeof OPTIONS): Condi
     if (OPTIONS[kind].includes(name)) return [];
     const [field = "", ...rest] = name.split(".");
     if (rest.length > 0) return conditionOf(field, rest.join("."), { S: value });
-    return refuse(
-      `Unknown parameter ${quote(name)}. A ${kind} takes field.condition=value, and ${OPTIONS[kind].join(", ")}.`,
-    );
+    const fix = `If it is a field, add a condition, as in ${quote(`${name}.eq`)}.`;
+    return refuse(`Unknown parameter ${quote(name)}. ${fix} A ${kind} also takes ${OPTIONS[kind].join(", ")}.`);
   });
 }
 
