@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { DeleteTableCommand, DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import { expect, onTestFinished, test } from "vitest";
+import { AGGREGATES } from "../../src/core/definition/config.ts";
 import { dynamoStore } from "../../src/core/store/dynamo-store.ts";
 import { ownedTables } from "../../src/core/store/tables.ts";
 import { createTables } from "../../src/local/create-tables.ts";
@@ -79,7 +80,7 @@ const FEATURES = [
   "paged query",
   "tombstone expired",
   ...Object.keys(JOIN_SHAPES).map((shape) => `join: ${shape}`),
-  ...["chained", "where", "latest", "count", "sum", "avg", "min", "max"].map((part) => `join: ${part}`),
+  ...["chained", "where", "latest", ...AGGREGATES].map((part) => `join: ${part}`),
   ...["where", "require", "visibleTo"].map((rule) => `join: under ${rule}`),
   "join: in a search index",
   "join: in a sorted index",

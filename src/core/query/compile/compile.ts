@@ -4,6 +4,7 @@ import { parseCursor } from "../cursor.ts";
 import { DEFAULT_LIMIT, DEFAULT_SUGGESTIONS, LIMITS, refuse } from "../limits.ts";
 import { sortKeysOf } from "../parse/nodes.ts";
 import type { Condition, CountQuery, Query, SearchQuery, SortKey, SuggestQuery, TextQuery } from "../query.ts";
+import { SEARCH_RULES } from "../segments/rank/rules.ts";
 import { wordsOf } from "../text/query-words.ts";
 import { NO_SYNONYMS } from "../text/synonyms.ts";
 import { parseTyped } from "../text/syntax.ts";
@@ -53,9 +54,9 @@ export function compile(
     acceptsMissing,
     clauses.map(({ operator, operands }) => [operator, operands]),
   ]);
-  // A change of synonyms, pins, `boosts` or `rankBy` builds nothing, but gives another order.
+  // A change of synonyms, pins, `boosts`, `rankBy` or the ranking rules builds nothing, but gives another order.
   const ranking = text
-    ? [asked.text, index.rankBy, index.synonyms, index.pins, text.fields.map(({ name }) => name)]
+    ? [asked.text, index.rankBy, index.synonyms, index.pins, text.fields.map(({ name }) => name), SEARCH_RULES]
     : index.rankBy;
   const shaping = [
     predicate && query.expression,
