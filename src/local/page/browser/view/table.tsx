@@ -52,17 +52,25 @@ function Heading({ index, form, column, sorts }: Props & { column: Column; sorts
     sorts && field && field.type !== "geo" && !index.require.includes(field.name) ? [field.name, `-${field.name}`] : [];
   const direction = (["ascending", "descending"] as const)[orders.indexOf(sortOf(index, form)?.split(",")[0] ?? "")];
   const next = orders[orders.indexOf(valuesOf(form, "sort")[0] ?? "") + 1] ?? "";
-  const name = <span class={title.length <= 14 ? "short" : ""}>{title}</span>;
   return (
     <th scope="col" class={kindOf(column)} aria-sort={orders.length > 0 ? (direction ?? "none") : undefined}>
       {orders.length > 0 ? (
         <button type="button" onClick={() => change({ sort: [next] })}>
-          {name}
+          <Title path={title} />
         </button>
       ) : (
-        name
+        <Title path={title} />
       )}
     </th>
+  );
+}
+
+/** It wraps after a dot, and inside a name only if that is long. */
+function Title({ path }: { path: string }): VNode {
+  return (
+    <span>
+      {path.split(/(?<=\.)/).flatMap((name) => [<span class={name.length <= 14 ? "short" : ""}>{name}</span>, <wbr />])}
+    </span>
   );
 }
 
