@@ -355,3 +355,96 @@ test("a check during which its index loses a join stops, and reports nothing tha
   await expect(check).rejects.toMatchObject({ code: "generation.retired" });
   expect(findings).toEqual([]);
 });
+
+const CHAIN = (on) => `
+sources:
+  orders: { partitionKey: id }
+  products: { partitionKey: id }
+  parts: { partitionKey: product, sortKey: name }
+  stock: { partitionKey: sku, sortKey: site }
+indexes:
+  orders:
+    source: orders
+    joins:
+      products: { source: products, on: { id: "{lines.product}" } }
+      parts: { source: parts, on: { product: "{products.id}", name: { prefix: "{lines.site}#" } } }
+      stock: { source: stock, on: ${on} }
+    fields: { units: { type: number, sum: stock.units } }
+`;
+
+test.each([
+  ["a join and the list that it came from", '{ sku: "{products.sku}", site: "{lines.site}" }', 1001],
+  ["a join and the join that it came from", '{ sku: "{products.sku}", site: "{parts.site}" }', 110],
+  ["a join and a list that it does not come from", '{ sku: "{products.sku}", site: "{sites}" }', 1111],
+])("an on that reads %s pairs their values as SQL does", async (_, on, units) => {
+  const stack = await testStack(CHAIN(on));
+  await stack.put("products", { id: "p", sku: "P" }, { id: "q", sku: "Q" });
+  await stack.put(
+    "parts",
+    { product: "p", name: "east#1", site: "west" },
+    { product: "p", name: "west#1", site: "east" },
+    { product: "q", name: "west#1", site: "east" },
+  );
+  await stack.put(
+    "stock",
+    { sku: "P", site: "east", units: 1 },
+    { sku: "P", site: "west", units: 10 },
+    { sku: "Q", site: "east", units: 100 },
+    { sku: "Q", site: "west", units: 1000 },
+  );
+  const lines = [{ product: "p", site: "east" }, { product: "q", site: "west" }, { product: "p" }, { site: "west" }];
+  await stack.put("orders", { id: "o", lines, sites: ["east", "west"] });
+  await settled(stack);
+  expect(await stack.search("orders")).toEqual([{ id: "o", units }]);
+});
+
+test("the limit on values counts the pairs that belong together, and not every combination", async () => {
+  const stack = await testStack(CHAIN('{ sku: "{products.sku}", site: "{lines.site}" }'));
+  const lines = Array.from({ length: 40 }, (_, n) => ({ product: `p${n}`, site: `s${n}` }));
+  await stack.put("products", ...lines.map(({ product }) => ({ id: product, sku: product })));
+  await stack.put("stock", { sku: "p39", site: "s39", units: 2 }, { sku: "p39", site: "s0", units: 5 });
+  await stack.put("orders", { id: "o", lines });
+  await settled(stack);
+  expect(await stack.search("orders")).toEqual([{ id: "o", units: 2 }]);
+});
+
+test("a place takes its latitude and its longitude from one row", async () => {
+  const stack = await testStack(`
+sources:
+  chains: { partitionKey: id }
+  shops: { partitionKey: chain, sortKey: name }
+indexes:
+  chains:
+    source: chains
+    joins: { shops: { source: shops, on: { chain: "{id}" } } }
+    fields: { place: { type: geo, from: [shops.lat, shops.lng] } }
+`);
+  await stack.put("chains", { id: "halves" }, { id: "whole" });
+  await stack.put("shops", { chain: "halves", name: "a", lat: 35 }, { chain: "halves", name: "b", lng: 139 });
+  await stack.put("shops", { chain: "whole", name: "a", lat: 10 }, { chain: "whole", name: "b", lat: 35, lng: 139 });
+  await stack.drain();
+  expect(await stack.find("chains", "place.box=34,138,36,140", "id")).toEqual(["whole"]);
+  expect(await stack.verify()).toMatchObject([{ reason: "unusable value" }, { reason: "unusable value" }]);
+});
+
+test("with latestPerPartition, a rule on a joined value is tested on the latest row alone", async () => {
+  const stack = await testStack(`
+sources:
+  logins: { partitionKey: user, sortKey: at }
+  devices: { partitionKey: id }
+indexes:
+  logins:
+    source: logins
+    latestPerPartition: true
+    joins: { device: { source: devices, on: { id: "{device}" } } }
+    where: { device.trusted: true }
+    fields: { at: date }
+`);
+  await stack.put("devices", { id: "desk", trusted: true }, { id: "cafe", trusted: false });
+  await stack.put("logins", { user: "aya", at: "2024-05-01", device: "desk" });
+  await stack.put("logins", { user: "aya", at: "2024-05-02", device: "cafe" });
+  await stack.put("logins", { user: "ben", at: "2024-05-01", device: "cafe" });
+  await stack.put("logins", { user: "ben", at: "2024-05-02", device: "desk" });
+  await settled(stack);
+  expect(await stack.find("logins", "", "user")).toEqual(["ben"]);
+});

@@ -1,17 +1,9 @@
 import { hash } from "node:crypto";
 import type { KeyAttribute, Match } from "../../definition/config.ts";
-import { accessOf, type Join, MAX_JOIN_VALUES, matchOn, pathsInOn } from "../../definition/joins.ts";
-import { fillTemplate, mayGive } from "../../definition/template.ts";
+import { accessOf, type Join, matchOn } from "../../definition/joins.ts";
+import { mayGive } from "../../definition/template.ts";
 import { MAX_KEY_BYTES } from "../../store/store.ts";
-import {
-  type AttributeValue,
-  type Item,
-  isMissing,
-  membersOf,
-  type Path,
-  valueAt,
-  valueBytes,
-} from "../../values/attribute.ts";
+import { type AttributeValue, type Item, isMissing, valueAt, valueBytes } from "../../values/attribute.ts";
 import { type Bytes, fromBinary, toBinary } from "../../values/bytes.ts";
 import { canonicalNumber } from "../../values/decimal.ts";
 import { scalarText } from "../../values/keyword.ts";
@@ -25,61 +17,8 @@ export type LinkId = Bytes;
 
 const LINK_ID_BYTES = 8;
 
-/** By path, as JSON, one text that the item has there. */
-type Binding = Readonly<Record<string, string>>;
-
-/** The distinct values under which an item joins rows. Undefined if there are too many. */
-export function joinValuesOf(join: Join, item: Item): JoinValue[] | undefined {
-  const bindings = bindingsOf({ M: item }, pathsInOn(join), 0);
-  if (bindings.length > MAX_JOIN_VALUES) return undefined;
-  const valueFor = (binding: Binding): JoinValue =>
-    join.on.map(({ template }) => fillTemplate(template, (path) => binding[JSON.stringify(path)] ?? ""));
-  // No row has a key that DynamoDB would refuse.
-  const isPossible = (value: JoinValue): boolean =>
-    join.key.every((attribute) => !matchOn(join, attribute) || keyValueIn(join, value, attribute));
-  return bindings.map(valueFor).filter(isPossible);
-}
-
-/** Whether the join holds a list of rows for this item, and not one row. */
-export function holdsList(join: Join, item: Item): boolean {
-  const entersList = (path: Path): boolean =>
-    path.some((_, last) => membersOf(valueAt(item, path.slice(0, last + 1)) ?? { NULL: true }));
-  return accessOf(join) !== "key" || pathsInOn(join).some(entersList);
-}
-
-/**
- * The ways to take one text at each path, or at least one more than the limit. Paths through the same list take their
- * texts from the same member, as the columns of one row would.
- */
-function bindingsOf(value: AttributeValue | undefined, paths: readonly Path[], depth: number): Binding[] {
-  if (!value) return [];
-  const members = membersOf(value);
-  if (members) {
-    const distinct = new Map<string, Binding>();
-    for (const member of members) {
-      for (const binding of bindingsOf(member, paths, depth)) distinct.set(JSON.stringify(binding), binding);
-      if (distinct.size > MAX_JOIN_VALUES) break;
-    }
-    return [...distinct.values()];
-  }
-
-  if (paths.some((path) => path.length === depth)) {
-    const text = textOf(value);
-    return text !== undefined && paths.length === 1 ? [{ [JSON.stringify(paths[0])]: text }] : [];
-  }
-
-  let combined: Binding[] = [{}];
-  for (const name of new Set(paths.map((path) => path[depth] ?? ""))) {
-    const below = paths.filter((path) => path[depth] === name);
-    const bindings = bindingsOf(valueAt(value.M ?? {}, [name]), below, depth + 1);
-    const enough = combined.slice(0, Math.ceil((MAX_JOIN_VALUES + 1) / bindings.length));
-    combined = enough.flatMap((earlier) => bindings.map((binding) => ({ ...earlier, ...binding })));
-  }
-  return combined;
-}
-
 /** A number equals its digits as a string, and binary its base64. */
-function textOf(value: AttributeValue | undefined): string | undefined {
+export function textOf(value: AttributeValue | undefined): string | undefined {
   return value && !isMissing(value) ? scalarText(value) : undefined;
 }
 

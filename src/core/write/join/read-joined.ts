@@ -5,8 +5,9 @@ import { meetsWhere } from "../../definition/where.ts";
 import { type Extract, extract } from "../../format/extract.ts";
 import type { Links } from "../../format/head.ts";
 import { identify } from "../../format/item-id.ts";
+import { holdsList, joinValuesOf } from "../../format/join/bindings.ts";
 import { type Joined, NOTHING_JOINED, without } from "../../format/join/derive.ts";
-import { holdsList, type JoinValue, joinValuesOf, type LinkId, linkIdOf } from "../../format/join/join-values.ts";
+import { type JoinValue, type LinkId, linkIdOf } from "../../format/join/join-values.ts";
 import { JoinedRows } from "../../format/join/joined-rows.ts";
 import { linksOf } from "../../format/join/links.ts";
 import { chunks } from "../../store/batches.ts";
@@ -95,7 +96,8 @@ function askOf(joins: readonly Join[], join: Join, item: Joining): Ask {
   const { rows, overLimit } = item.joined;
   const earlier = joinsReadBy(joins, join);
   const visible = { ...without(item.row, earlier), ...rows };
-  const values = earlier.some(({ name }) => overLimit.includes(name)) ? undefined : joinValuesOf(join, visible);
+  const isKnown = earlier.every(({ name }) => !overLimit.includes(name));
+  const values = isKnown ? joinValuesOf(join, earlier, item.row, rows) : undefined;
   for (const value of values ?? []) item.links.push(linkIdOf(join, value));
   return { item, values, isList: holdsList(join, visible), found: new JoinedRows(join) };
 }
