@@ -3,10 +3,11 @@ import { type Definition, fieldNamed } from "../definition/definition.ts";
 import { type AttributeValue, fingerprint, isMissing } from "../values/attribute.ts";
 import { pairUp } from "../values/geo.ts";
 import { number } from "../values/number.ts";
+import { valuesByPosition } from "../values/paths.ts";
 import { type FieldValue, isUnusable, UNUSABLE } from "../values/value-type.ts";
 import { fieldValuesOf, membersFor, type Report, type ReportField } from "./field-values.ts";
 import { type Scope, scopeOf, tenantsOf } from "./keys.ts";
-import { type Projection, projectionToAttributes, returnedPart, slotsOf, valuesIn } from "./projection.ts";
+import { type Projection, projectionToAttributes, returnedPart, slotOf, slotsOf, valuesIn } from "./projection.ts";
 
 /** All that an index knows of one item. */
 export interface Content {
@@ -52,9 +53,10 @@ function withRepeats(field: Field, values: readonly AttributeValue[], report: Re
 
 function valuesOfField(definition: Definition, projection: Projection, { type, from }: Field): AttributeValue[] {
   if (type !== "geo" || from.length === 1) return valuesIn(definition, projection, from);
-  const [latitudes = [], longitudes = []] = from.map((path) =>
-    valuesIn(definition, projection, [path]).filter((value) => !isMissing(value)),
-  );
+  const [latitudes = new Map(), longitudes = new Map()] = from.map((path) => {
+    const found = valuesByPosition(projection.values[slotOf(definition, path)], path.slice(1));
+    return new Map(found.filter(([, value]) => !isMissing(value)));
+  });
   return pairUp(latitudes, longitudes);
 }
 

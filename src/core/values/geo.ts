@@ -76,10 +76,15 @@ export function boxTest(text: string): Test | undefined {
   return { accepts, intervals: [{ from: encodeNumber(degreesOf(south)), to: encodeNumber(degreesOf(north)) + TOP }] };
 }
 
-/** Latitudes and longitudes from two attributes, as maps. One that lacks the other is unusable. */
-export function pairUp(latitudes: readonly AttributeValue[], longitudes: readonly AttributeValue[]): AttributeValue[] {
-  if (latitudes.length !== longitudes.length) return [{ M: {} }];
-  return latitudes.map((lat, i) => ({ M: { lat, lon: longitudes[i] as AttributeValue } }));
+/** Latitudes and longitudes by their positions in a list, as maps. One that lacks the other is unusable. */
+export function pairUp(
+  latitudes: ReadonlyMap<string, AttributeValue>,
+  longitudes: ReadonlyMap<string, AttributeValue>,
+): AttributeValue[] {
+  return [...new Set([...latitudes.keys(), ...longitudes.keys()])].map((position): AttributeValue => {
+    const [lat, lon] = [latitudes.get(position), longitudes.get(position)];
+    return { M: lat && lon ? { lat, lon } : {} };
+  });
 }
 
 export const geo: ValueType = {

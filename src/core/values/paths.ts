@@ -22,6 +22,14 @@ function valuesBelow(value: AttributeValue | undefined, path: Path): AttributeVa
   return value.L ? value.L.flatMap((member) => valuesBelow(member, path)) : valuesBelow(memberOf(value, name), rest);
 }
 
+/** The values at a path below this one, each with its positions in the lists on the way, such as ".2.0". */
+export function valuesByPosition(value: AttributeValue | undefined, path: Path, at = ""): [string, AttributeValue][] {
+  const [name, ...rest] = path;
+  if (!value || name === undefined) return value ? [[at, value]] : [];
+  if (value.L) return value.L.flatMap((member, i) => valuesByPosition(member, path, `${at}.${i}`));
+  return valuesByPosition(memberOf(value, name), rest, at);
+}
+
 /** An item that holds what these paths lead to, and nothing else. Members of a list keep their places. */
 export function project(item: Item, paths: readonly Path[]): Item {
   return projectValue({ M: item }, paths)?.M ?? {};
