@@ -15,7 +15,7 @@ const MAX_SPELLING = 256;
 
 const AVERAGE_DIGITS = 15;
 /** How much further than its sum an average is worked out, before it is rounded. */
-const AVERAGE_DECIMALS = 24;
+const AVERAGE_DECIMALS = 48;
 
 const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d{1,4}))?$/i;
 
@@ -67,14 +67,26 @@ export function sumOf(numbers: readonly string[]): string | undefined {
   return canonicalNumber(`${units}e-${decimals}`);
 }
 
-/** An average that does not come out even is rounded to 15 digits, which a JavaScript number holds exactly. */
+/**
+ * An average that does not come out even is rounded to 15 digits, which a JavaScript number holds exactly. It has as
+ * many as its longest member if that is more, or it could lie outside the least and the greatest.
+ */
 export function averageOf(numbers: readonly string[]): string | undefined {
   const { units, decimals } = addUp(numbers);
   const count = BigInt(numbers.length);
   const scaled = units * 10n ** BigInt(AVERAGE_DECIMALS);
-  const quotient = `${scaled / count}e-${decimals + AVERAGE_DECIMALS}`;
-  const exact = scaled % count === 0n ? canonicalNumber(quotient) : undefined;
-  return exact ?? canonicalNumber(Number(quotient).toPrecision(AVERAGE_DIGITS));
+  const exponent = -decimals - AVERAGE_DECIMALS;
+  const exact = scaled % count === 0n ? canonicalNumber(`${scaled / count}e${exponent}`) : undefined;
+  const digits = numbers.reduce((most, number) => Math.max(most, countDigits(number)), AVERAGE_DIGITS);
+  return exact ?? rounded(scaled / count, exponent, digits);
+}
+
+/** `units` times 10 to the power of `exponent`, to so many digits. A half goes away from zero. */
+function rounded(units: bigint, exponent: number, digits: number): string | undefined {
+  const sign = units < 0n ? -1n : 1n;
+  const excess = Math.max(0, `${sign * units}`.length - digits);
+  const step = 10n ** BigInt(excess);
+  return canonicalNumber(`${(units + (sign * step) / 2n) / step}e${exponent + excess}`);
 }
 
 /** The sum is `units` divided by 10 to the power of `decimals`. */
