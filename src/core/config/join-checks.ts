@@ -7,7 +7,8 @@ import {
   type KeyAttribute,
   type Match,
 } from "../definition/config.ts";
-import { matchOn } from "../definition/joins.ts";
+import { fieldNamed } from "../definition/definition.ts";
+import { accessOf, matchOn } from "../definition/joins.ts";
 import { fillTemplate, pathsIn } from "../definition/template.ts";
 import type { Path } from "../values/attribute.ts";
 import { canonicalNumber } from "../values/decimal.ts";
@@ -18,6 +19,7 @@ import type { IndexFile } from "./schema.ts";
 export function* checkJoins(config: Config, index: IndexConfig, key: readonly KeyAttribute[]): Generator<Mistake> {
   for (const join of index.joins ?? []) yield* checkJoin(config, index, key, join);
   yield* checkWholeRows(index);
+  yield* checkRequired(config, index);
   for (const field of index.fields) yield* checkComputed(index, key, field);
 }
 
@@ -74,8 +76,10 @@ function prefixMistake(
 }
 
 function keyMistake({ template }: Match, attribute: KeyAttribute | undefined): string | undefined {
-  if (attribute?.type !== "number" || canonicalNumber(fillTemplate(template, () => "1")) !== undefined)
-    return undefined;
+  const text = fillTemplate(template, () => "1");
+  const number = canonicalNumber(text);
+  if (attribute?.type !== "number" || number === text) return undefined;
+  if (number !== undefined && pathsIn(template).length === 0) return `this key is a number; write it as ${number}`;
   return 'this key is a number, so no row has such a value; write a path in braces, as in "{id}", or a number';
 }
 
@@ -100,6 +104,17 @@ function* checkWholeRows({ joins = [], fields, store, derivedWhere = [] }: Index
   for (const [where, paths] of uses) {
     const whole = joins.find(({ name }) => paths.some((path) => path.length === 1 && path[0] === name));
     if (whole) yield { path: where, message: wholeRowMistake(whole.name) };
+  }
+}
+
+/** An item is in every combination of its required values, which would make tenants that no row names. */
+function* checkRequired({ sources }: Config, { joins = [], fields, require }: IndexConfig): Generator<Mistake> {
+  for (const join of joins) {
+    const key = sources.find(({ name }) => name === join.source)?.key ?? [];
+    const [first, second] = require.filter((name) => fieldNamed(fields, name)?.from[0]?.[0] === join.name);
+    if (second === undefined || join.latest === 1 || accessOf({ ...join, key }) === "key") continue;
+    const message = `"${first}" and "${second}" could come from different rows of "${join.name}"; require one attribute that holds both`;
+    yield { path: ["require"], message };
   }
 }
 

@@ -5,6 +5,8 @@ import type { Mistake } from "./cross-checks.ts";
 
 // Each of these is a valid name of an attribute that no item is likely to have. It would join or filter nothing, in silence.
 
+const PATH_IN_BRACES = /\{[\p{L}_][\p{L}\p{N}_.]*\}/u;
+
 export function* checkJoinSlips(index: IndexConfig, itemKey: readonly KeyAttribute[]): Generator<Mistake> {
   for (const join of index.joins ?? []) yield* slipsInJoin(index, itemKey, join);
   yield* fieldsInWhere(index);
@@ -17,6 +19,12 @@ function* slipsInJoin(index: IndexConfig, itemKey: readonly KeyAttribute[], join
       const message = `here a path starts inside the joined row; write ${path.slice(1).join(".")}, or rename the join`;
       yield { path: [...at, part, path.join(".")], message };
     }
+  }
+  for (const { path } of join.where.filter(({ values }) => values.some((value) => PATH_IN_BRACES.test(value)))) {
+    yield {
+      path: [...at, "where", path.join(".")],
+      message: "a rule takes fixed text; to compare with the item, use on",
+    };
   }
   for (const match of join.on) {
     const message = slipInTemplate(index, itemKey, match);

@@ -29,6 +29,9 @@ const path = z
   .max(255)
   .regex(/^(?:[^.\\]|\\.)+(?:\.(?:[^.\\]|\\.)+)*$/, "write a name, or names joined by dots such as profile.city")
   .refine((text) => !POSITION.test(text), NO_POSITION);
+const ARITHMETIC = /(?<!\\)\*| [-+/] /;
+const NO_ARITHMETIC = "name one list or join, with no * or arithmetic; if the sign is part of a name, put \\ before it";
+const listPath = path.refine((text) => !ARITHMETIC.test(text), NO_ARITHMETIC);
 const typeName = z.enum(TYPE_NAMES);
 
 function oneOrMore<T extends z.ZodType>(one: T): z.ZodUnion<[T, z.ZodArray<T>]> {
@@ -65,11 +68,11 @@ const field = z.union([
     html: z.boolean().default(false).describe("The text is HTML, and only what a reader would see is searched."),
     naturalSort: z.boolean().default(false).describe("Numbers in the text or keyword sort by value: 2 before 10."),
     orderBy: z.string().optional().describe("Keeps the items of each keyword value in the order of this field."),
-    count: path.optional().describe("In place of from: the number of a join's rows, or of a list's values."),
-    sum: path.optional().describe("In place of from: the exact sum of the numbers at this path."),
-    avg: path.optional().describe("In place of from: the average of the numbers at this path."),
-    min: path.optional().describe("In place of from: the least of the values at this path."),
-    max: path.optional().describe("In place of from: the greatest of the values at this path."),
+    count: listPath.optional().describe("In place of from: the number of a join's rows, or of a list's values."),
+    sum: listPath.optional().describe("In place of from: the exact sum of the numbers at this path."),
+    avg: listPath.optional().describe("In place of from: the average of the numbers at this path."),
+    min: listPath.optional().describe("In place of from: the least of the values at this path."),
+    max: listPath.optional().describe("In place of from: the greatest of the values at this path."),
   }),
 ]);
 

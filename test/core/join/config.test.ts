@@ -25,6 +25,7 @@ indexes:
 
 const on = (conditions, source = "app", name = "a") => `${name}: { source: ${source}, on: { ${conditions} } }`;
 const A = on('PK: "{id}"');
+const TWO = "x: { type: keyword, from: a.x }, y: { type: keyword, from: a.y }";
 
 test.each([
   [[on('PK: "{id}"', "nowhere")], /joins.a.source: there is no source "nowhere"; use one of: items/],
@@ -37,6 +38,13 @@ test.each([
   [[on('PK: "{id}", SK: { prefix: "A#{id}" }')], /joins.a.on.SK: end the prefix in fixed text/],
   [[on('PK: { prefix: "A#" }')], /joins.a.on.PK: only a sort key/],
   [[on('id: "A#{id}"', "numbered")], /this key is a number/],
+  [[on('id: "1.0"', "numbered")], /joins.a.on.id: .* write it as 1$/],
+  [[on('id: "0{id}"', "numbered")], /this key is a number/],
+  [['a: { source: app, on: { PK: A }, where: { org: "{org}" } }'], /joins.a.where.org: a rule takes fixed text/],
+  [[A, 'n: { type: number, count: "*" }'], /fields.n.count: .* no \* or arithmetic/],
+  [[A, "n: { type: number, sum: a.price * a.units }"], /fields.n.sum: .* no \* or arithmetic/],
+  [[A, "n: { type: number, max: a.price - a.cost }"], /fields.n.max: .* no \* or arithmetic/],
+  [[A, TWO, "require: [x, y]"], /require: "x" and "y" could come from different rows of "a"/],
   [[`${on('PK: "{b.x}"')}, ${on('PK: "{id}"', "app", "b")}`], /move "b" before "a"/],
   [[`${A}, ${on('PK: "{a}"', "app", "b")}`], /joins.b.on.PK: "a" is a join/],
   [[on('PK: "{x}"', "app", "id")], /joins.id: .* rename the join/],
@@ -65,6 +73,16 @@ test.each([
   [[on('PK: "{id}"', "app", "orders"), "n: { type: number, count: order }"], /write "orders" in place of "order"/],
 ])("%j is refused with the fix", (parts, message) => {
   expect(() => define(...parts)).toThrow(message);
+});
+
+test.each([
+  [on('id: "{id}00"', "numbered")],
+  ['a: { source: app, on: { PK: A }, where: { org: "{C0FFEE00-1234}" } }'],
+  [A, "n: { type: number, sum: a.unit-price }, m: { type: number, sum: a.cost \\/ unit }"],
+  [on('PK: "{id}", SK: INFO'), TWO, "require: [x, y]"],
+  ['a: { source: app, on: { PK: "{id}" }, latest: 1 }', TWO, "require: [x, y]"],
+])("%s is taken, though it is close to a mistake", (...parts) => {
+  expect(define(...parts).joins).toHaveLength(1);
 });
 
 test.each([
