@@ -4,7 +4,7 @@ import { readCatalogs } from "../core/catalog/catalog-table.ts";
 import { type Config, findSource } from "../core/definition/config.ts";
 import { itemShape } from "../core/definition/item-shape.ts";
 import { sourceTableName } from "../core/definition/stack.ts";
-import { SakuinError } from "../core/errors.ts";
+import { refuseUsage } from "../core/errors.ts";
 import { allPages } from "../core/query/all-pages.ts";
 import type { Suggestions } from "../core/query/answer.ts";
 import { asDeployed } from "../core/query/declaration.ts";
@@ -37,9 +37,9 @@ export function createClient<Indexes extends Record<keyof Indexes, IndexTypes>, 
   config: Config,
   { stage, endpoint, dynamodb, cacheBytes }: ClientOptions,
 ): Client<Indexes, Sources> {
-  if (!stage) throw new SakuinError("usage.invalid", 'The client needs a stage, such as "prod" or "local".');
+  if (!stage) refuseUsage('The client needs a stage, such as "prod" or "local".');
   if (cacheBytes !== undefined && !(Number.isFinite(cacheBytes) && cacheBytes >= 0)) {
-    throw new SakuinError("usage.invalid", "cacheBytes must be a number of bytes, such as 50_000_000.");
+    refuseUsage("cacheBytes must be a number of bytes, such as 50_000_000.");
   }
   const stack = { config, stage };
   const runtime = createRuntime(stack, dynamoStore(dynamodb ?? new DynamoDBClient(connectionFor(stage, endpoint))));

@@ -1,4 +1,4 @@
-import { quote, SakuinError } from "../core/errors.ts";
+import { quote, refuseUsage } from "../core/errors.ts";
 
 /**
  * Stands in a number field of a hit where no JavaScript number would be right: the value has too many digits, or is no
@@ -21,6 +21,6 @@ export class InexactNumber {
 
   valueOf(): never {
     const advice = "Use String(value), and BigInt or a decimal library.";
-    throw new SakuinError("usage.invalid", `No JavaScript number is exactly ${quote(this.text)}. ${advice}`);
+    refuseUsage(`No JavaScript number is exactly ${quote(this.text)}. ${advice}`);
   }
 }

@@ -66,6 +66,10 @@ export function refuseInput(reason: string): never {
   throw new SakuinError("input.invalid", reason);
 }
 
+export function refuseUsage(reason: string): never {
+  throw new SakuinError("usage.invalid", reason);
+}
+
 /** Adds a location, such as "line 3", to whatever input `work` refuses. */
 export function within<T>(location: string, work: () => T): T {
   try {

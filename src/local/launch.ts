@@ -5,7 +5,7 @@ import { Hono } from "hono";
 import type { Config } from "../core/definition/config.ts";
 import { needsDictionary } from "../core/definition/config.ts";
 import { LOCAL_STAGE } from "../core/definition/stack.ts";
-import { SakuinError } from "../core/errors.ts";
+import { refuseUsage, SakuinError } from "../core/errors.ts";
 import { checkPackages } from "../core/language/packages.ts";
 import { dynamoStore } from "../core/store/dynamo-store.ts";
 import { createRuntime, type Log } from "../core/store/runtime.ts";
@@ -44,7 +44,7 @@ export interface Launched {
 /** Starts the database, the runner and the API. The API answers from here on, with 503 for what is still being built. */
 export async function launch(config: Config, options: LaunchOptions): Promise<Launched> {
   if (options.data !== undefined && options.endpoint !== undefined) {
-    throw new SakuinError("usage.invalid", "Give --data or --endpoint, not both: another database keeps its own data.");
+    refuseUsage("Give --data or --endpoint, not both: another database keeps its own data.");
   }
   if (needsDictionary(config)) checkPackages();
   const stack = { config, stage: LOCAL_STAGE };

@@ -3,7 +3,7 @@ import { CfnGlobalTable, CfnTable } from "aws-cdk-lib/aws-dynamodb";
 import type { IConstruct } from "constructs";
 import { findSource, indexedSources, SCALAR_TYPES, type SourceConfig } from "../../core/definition/config.ts";
 import type { Stack } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage, SakuinError } from "../../core/errors.ts";
 import { withTables } from "../lambda/contract.ts";
 import { join, type Value } from "../template/cloudformation.ts";
 import { type GivenTable, standIn } from "../template/deployment.ts";
@@ -32,7 +32,7 @@ export function adoptTables(
   const indexed = indexedSources(declared.config);
   for (const [name, table] of Object.entries(tables).sort(([a], [b]) => (a < b ? -1 : 1))) {
     const source = findSource(declared.config, name);
-    if (!table?.tableName) throw new SakuinError("usage.invalid", `tables.${name} must be a DynamoDB table.`);
+    if (!table?.tableName) refuseUsage(`tables.${name} must be a DynamoDB table.`);
     // Two sources on one table share its trigger.
     const twin = [...standIns].find(([other]) => tables[other]?.tableName === table.tableName);
     const alias = twin?.[1] ?? aliasOf(table);

@@ -2,7 +2,7 @@ import { Logger } from "@aws-lambda-powertools/logger";
 import { Metrics, MetricUnit } from "@aws-lambda-powertools/metrics";
 import { DynamoDBClient } from "@aws-sdk/client-dynamodb";
 import type { Stack } from "../../core/definition/stack.ts";
-import { failureDetails, SakuinError } from "../../core/errors.ts";
+import { failureDetails, refuseUsage } from "../../core/errors.ts";
 import type { Count } from "../../core/maintain/metrics.ts";
 import { type Connection, connectionFor } from "../../core/store/connection.ts";
 import { dynamoStore } from "../../core/store/dynamo-store.ts";
@@ -35,7 +35,7 @@ export function createHost(declared: Stack = bundledStack()): Host {
 function bundledStack(): Stack {
   if (typeof SAKUIN_STACK === "string") return JSON.parse(SAKUIN_STACK);
   const fix = 'Pass { config: loadConfig("sakuin.yml"), stage }, with loadConfig from "sakuin/config".';
-  throw new SakuinError("usage.invalid", `Sakuin did not bundle this handler, so it has no configuration. ${fix}`);
+  refuseUsage(`Sakuin did not bundle this handler, so it has no configuration. ${fix}`);
 }
 
 /** Lambda logs what a handler throws too, but as a line of its own kind, which a search by service misses. */

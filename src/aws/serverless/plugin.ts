@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "../../core/config/load.ts";
 import type { Stack } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage, SakuinError } from "../../core/errors.ts";
 import { bundleHandlers } from "../template/bundle.ts";
 import { ref } from "../template/cloudformation.ts";
 import { checkDeployable } from "../template/deployable.ts";
@@ -165,7 +165,7 @@ export default class SakuinPlugin {
     const name = this.#options.function ?? "";
     if (isSakuins(name)) {
       const message = 'Sakuin\'s functions must change together with their roles and indexes. Run "serverless deploy".';
-      throw new SakuinError("usage.invalid", message);
+      refuseUsage(message);
     }
     if (Object.hasOwn(this.#serverless.service.functions, name)) this.#package([name]);
   }

@@ -1,6 +1,6 @@
 import type { Config } from "../../core/definition/config.ts";
 import { LOCAL_STAGE, type Stack, sourceTableName } from "../../core/definition/stack.ts";
-import { quote, SakuinError } from "../../core/errors.ts";
+import { quote, refuseUsage, SakuinError } from "../../core/errors.ts";
 import { ownedTables } from "../../core/store/tables.ts";
 import { indexesFor } from "../api/routes.ts";
 import { stackName } from "../lambda/contract.ts";
@@ -30,21 +30,15 @@ export function checkDeployable(deployment: Deployment): void {
 function checkNames(stack: Stack): void {
   if (typeof stack.stage !== "string" || !STAGE.test(stack.stage)) {
     const rule = 'Use letters, digits, "_" and "-", in a name that is known before the deploy.';
-    throw new SakuinError("usage.invalid", `${quote(`${stack.stage}`)} cannot be a stage. ${rule}`);
+    refuseUsage(`${quote(`${stack.stage}`)} cannot be a stage. ${rule}`);
   }
   if (stack.stage === LOCAL_STAGE) {
-    throw new SakuinError(
-      "usage.invalid",
-      'Stage "local" belongs to "sakuin local". Deploy to another, such as --stage dev.',
-    );
+    refuseUsage('Stage "local" belongs to "sakuin local". Deploy to another, such as --stage dev.');
   }
   const room = MAX_FUNCTION_NAME - Math.max(...FUNCTION_NAMES.map((name) => `-${name}`.length));
   if (stackName(stack).length > room) {
     const message = `"${stackName(stack)}" is too long to name Lambda functions after.`;
-    throw new SakuinError(
-      "usage.invalid",
-      `${message} Shorten the service or the stage, to ${room} characters in all.`,
-    );
+    refuseUsage(`${message} Shorten the service or the stage, to ${room} characters in all.`);
   }
   const owned = ownedTables(stack).map(({ name }) => name);
   for (const source of stack.config.sources.filter(({ existing }) => existing)) {

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { LOCAL_STAGE } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage } from "../../core/errors.ts";
 import { type CommonOptions, command, openSession } from "../command.ts";
 import type { Finding } from "../doctor/check.ts";
 import { examine } from "../doctor/examine.ts";
@@ -17,7 +17,7 @@ export const doctorCommand: Command = command(
 async function run(options: CommonOptions): Promise<void> {
   if (options.stage === LOCAL_STAGE) {
     const fix = 'Give its --stage. For "sakuin local", use "sakuin status".';
-    throw new SakuinError("usage.invalid", `doctor checks a stack on AWS. ${fix}`);
+    refuseUsage(`doctor checks a stack on AWS. ${fix}`);
   }
   const findings: Finding[] = [];
   for await (const finding of examine(await openSession(options))) {

@@ -2,7 +2,7 @@ import { createInterface } from "node:readline/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { findSource } from "../../core/definition/config.ts";
 import { LOCAL_STAGE, sourceTableName } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage, SakuinError } from "../../core/errors.ts";
 import { checkKey } from "../../core/maintain/build/targets.ts";
 import { pacerFor } from "../../core/store/pacer.ts";
 import { type CommonOptions, command, openSession } from "../command.ts";
@@ -114,7 +114,7 @@ function progressPrinter(): (message: string) => void {
 async function confirm(items: number, table: string): Promise<void> {
   const warning = `This writes ${counted(items, "item")} to ${table}, replacing whole any item that has the same key.`;
   if (!process.stdin.isTTY) {
-    throw new SakuinError("usage.invalid", `${warning} There is no terminal to ask on: give --yes to go ahead.`);
+    refuseUsage(`${warning} There is no terminal to ask on: give --yes to go ahead.`);
   }
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   // Ctrl-C and Ctrl-D close the terminal without an answer.

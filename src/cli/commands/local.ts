@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { loadConfig } from "../../core/config/load.ts";
 import type { Config } from "../../core/definition/config.ts";
 import { LOCAL_STAGE } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage, SakuinError } from "../../core/errors.ts";
 import { readBuildCoverage } from "../../core/maintain/status.ts";
 import { LOCAL_DATABASE_PORT } from "../../core/store/connection.ts";
 import type { Launched } from "../../local/launch.ts";
@@ -29,7 +29,7 @@ export const localCommand = command("local", "Run the database, the indexer and 
 async function local(options: LocalOptions): Promise<void> {
   if (options.stage !== LOCAL_STAGE) {
     const fix = `To run stage ${options.stage} on AWS, use "npx serverless deploy --stage ${options.stage}".`;
-    throw new SakuinError("usage.invalid", `"sakuin local" runs only stage local. ${fix}`);
+    refuseUsage(`"sakuin local" runs only stage local. ${fix}`);
   }
   const config = loadConfig(options.config);
   const running = await launch(config, { ...options, log: STDERR_LOG });

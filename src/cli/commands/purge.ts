@@ -1,5 +1,5 @@
 import { LOCAL_STAGE } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage, SakuinError } from "../../core/errors.ts";
 import { leaseTarget } from "../../core/maintain/build/targets.ts";
 import { waitingSince } from "../../core/maintain/lag.ts";
 import type { Tenant } from "../../core/maintain/merge/merge-status.ts";
@@ -38,7 +38,7 @@ async function run(index: string, given: Tenant | [], options: CommonOptions & R
   if (tenant && !namesEach(tenant, require)) {
     const fix =
       require.length > 0 ? `Give one value for ${require.join(" and ")}.` : "It has no require, so give none.";
-    throw new SakuinError("usage.invalid", `That is not a tenant of index "${index}". ${fix}`);
+    refuseUsage(`That is not a tenant of index "${index}". ${fix}`);
   }
 
   await catchUp(session, index);

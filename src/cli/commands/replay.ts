@@ -2,7 +2,7 @@ import { InvalidArgumentError } from "commander";
 import { readCatalogs } from "../../core/catalog/catalog-table.ts";
 import { findSource } from "../../core/definition/config.ts";
 import { sourceTableName } from "../../core/definition/stack.ts";
-import { hasCode, messageOf, SakuinError } from "../../core/errors.ts";
+import { hasCode, messageOf, refuseUsage, SakuinError } from "../../core/errors.ts";
 import { runFanOuts } from "../../core/maintain/fan-out/fan-out-job.ts";
 import { Replay } from "../../core/maintain/replay/replay.ts";
 import { pacerFor } from "../../core/store/pacer.ts";
@@ -39,7 +39,7 @@ export const replayCommand = command("replay", "Bring up to date every item that
 async function run(paths: string[], options: ReplayOptions): Promise<void> {
   const { since, source } = options;
   if (paths.length > 0 === (since !== undefined)) {
-    throw new SakuinError("usage.invalid", "Give either a file or folder, or --since.");
+    refuseUsage("Give either a file or folder, or --since.");
   }
   const { runtime, stack, streams } = await openSession(options);
   const table = source === undefined ? undefined : sourceTableName(stack, findSource(stack.config, source));

@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { findIndex, findSource } from "../../core/definition/config.ts";
-import { quote, SakuinError } from "../../core/errors.ts";
+import { quote, refuseUsage } from "../../core/errors.ts";
 import { allPages } from "../../core/query/all-pages.ts";
 import { answerToJson, type Stats } from "../../core/query/answer.ts";
 import { shownPaths } from "../../core/query/compile/shown.ts";
@@ -126,10 +126,6 @@ function parseCondition(text: string): Parameters[number] {
   if (isBlank(value) && name !== "cursor") refuseUsage(`${quote(name)} is blank. Give it a value, or leave it out.`);
   if (name === "where" || name === "boost") parseWhere(value, { parameter: name, strict: true });
   return [name, value];
-}
-
-function refuseUsage(message: string): never {
-  throw new SakuinError("usage.invalid", message);
 }
 
 function describe(hits: number, summary: Summary, columns: readonly Path[]): string {

@@ -1,6 +1,6 @@
 import { isSearchIndex } from "../../core/definition/definition.ts";
 import { LOCAL_STAGE, type Stack } from "../../core/definition/stack.ts";
-import { SakuinError } from "../../core/errors.ts";
+import { refuseUsage, SakuinError } from "../../core/errors.ts";
 import type { UnusableValues } from "../../core/format/unusable.ts";
 import type { Coverage } from "../../core/maintain/coverage.ts";
 import { waitingSince } from "../../core/maintain/lag.ts";
@@ -71,7 +71,7 @@ function checkTenant({ config }: Stack, tenant: Tenant): void {
   if (required.some((names) => namesEach(tenant, names))) return;
   const choices = [...new Set(required.map((names) => names.join(" and ")))].join("; or ");
   const fix = choices ? `Name ${choices}.` : "No search index has require.";
-  throw new SakuinError("usage.invalid", `--tenant must name the required fields of a search index. ${fix}`);
+  refuseUsage(`--tenant must name the required fields of a search index. ${fix}`);
 }
 
 async function readLags({ runtime, stack, streams }: Session): Promise<(index: string) => number | null> {

@@ -7,6 +7,7 @@ import { linkIdsOfRow } from "../../core/format/join/join-values.ts";
 import { linkPartition } from "../../core/format/keys.ts";
 import { chunks } from "../../core/store/batches.ts";
 import type { Pacer } from "../../core/store/pacer.ts";
+import { rowsIn } from "../../core/store/row-key.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { MAX_BATCH_GET, type Store } from "../../core/store/store.ts";
 import { sum, type Units } from "../../core/store/units.ts";
@@ -100,12 +101,9 @@ export async function priceJoin(
   const { tables, definition } = index;
   const { generation } = await index.lease();
   const linksTo = (row: Item): number =>
-    sum(
-      linkIdsOfRow(join, row).map((link) => {
-        const partition = { name: "pk", value: { S: linkPartition(generation, link) } };
-        return tables.query({ table: definition.indexTable, partition, consistent: true }).items.length;
-      }),
-    );
+    linkIdsOfRow(join, row)
+      .map((link) => rowsIn(definition.indexTable, linkPartition(generation, link)))
+      .flatMap((request) => tables.query({ ...request, consistent: true }).items).length;
   const { where } = joinedRowsOf(definition, join);
   const rows = [...tables.rows(join.table)].filter((row) => meetsWhere(where, row));
   const linked = rows.map((row) => ({ row, links: linksTo(row) })).filter(({ links }) => links > 0);

@@ -5,6 +5,7 @@ import { LOCAL_STAGE } from "../../core/definition/stack.ts";
 import { quote } from "../../core/errors.ts";
 import type { SampledTable } from "../../core/store/sample.ts";
 import type { Path } from "../../core/values/attribute.ts";
+import { pathText } from "../../core/values/paths.ts";
 import { type Column, columnsOf, type Inference, infer, isJapanese, isName, SECRET } from "./infer.ts";
 
 export interface Proposal {
@@ -92,8 +93,4 @@ function fieldName(path: Path, taken: ReadonlyMap<string, unknown>): string {
   let free = name;
   for (let n = 2; taken.has(free); n++) free = `${name}_${n}`;
   return free;
-}
-
-function pathText(path: Path): string {
-  return path.map((name) => name.replace(/[.\\[]/g, "\\$&")).join(".");
 }

@@ -1,4 +1,4 @@
-import { quote, SakuinError } from "../errors.ts";
+import { quote, refuseUsage, SakuinError } from "../errors.ts";
 import type { Path } from "../values/attribute.ts";
 import type { TypeName } from "../values/types.ts";
 import type { ValueOptions } from "../values/value-type.ts";
@@ -142,7 +142,7 @@ export function findSource(config: Config, name: string): SourceConfig {
   const source = config.sources.find((candidate) => candidate.name === name);
   if (source) return source;
   const known = config.sources.map((candidate) => candidate.name).join(", ");
-  throw new SakuinError("usage.invalid", `There is no source ${quote(name)}. The sources are: ${known}.`);
+  refuseUsage(`There is no source ${quote(name)}. The sources are: ${known}.`);
 }
 
 export function needsDictionary({ indexes }: Config): boolean {

@@ -3,10 +3,9 @@ import pMap from "p-map";
 import type { Lease } from "../catalog/lease.ts";
 import { SakuinError } from "../errors.ts";
 import { pageKey } from "../format/keys.ts";
-import { chunks, getAll } from "../store/batches.ts";
+import { chunks, getEach } from "../store/batches.ts";
 import type { Cache } from "../store/cache.ts";
 import { type RetryLimits, retry } from "../store/retry.ts";
-import { partitionOf } from "../store/row-key.ts";
 import { MAX_BATCH_GET } from "../store/store.ts";
 import type { Codec } from "./encoding.ts";
 import { type Block, PAGE_BYTES, pagesOf, readPageRow } from "./file.ts";
@@ -155,10 +154,9 @@ export class Loader {
     const readBatch = async (batch: readonly Page[]): Promise<void> => {
       const keys = batch.map(({ segment, number }) => pageKey(generation, segment, number));
       const request = { table: generation.definition.indexTable, keys, consistent };
-      const rows = await retry(runtime, () => getAll(runtime, request), this.#retries);
-      const byPartition = new Map(rows.map((row) => [partitionOf(row), row]));
+      const rows = await retry(runtime, () => getEach(runtime, request), this.#retries);
       for (const [i, page] of batch.entries()) {
-        page.data = readPageRow(page.segment, page.number, byPartition.get(partitionOf(keys[i] ?? {})));
+        page.data = readPageRow(page.segment, page.number, rows[i]);
         if (page.data)
           this.#cache.set(pageName(page.segment, page.number), page.data, { size: PAGE_BYTES + ENTRY_BYTES });
       }

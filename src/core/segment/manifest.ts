@@ -3,8 +3,8 @@ import type { Lease } from "../catalog/lease.ts";
 import { SakuinError } from "../errors.ts";
 import { manifestKey, pendingPartition, type Shard } from "../format/keys.ts";
 import type { Layout } from "../format/layout.ts";
-import { getAll, pages } from "../store/batches.ts";
-import { partitionOf } from "../store/row-key.ts";
+import { getEach, pages } from "../store/batches.ts";
+import { rowsIn } from "../store/row-key.ts";
 import { REVISION } from "../store/store.ts";
 import type { AttributeValue, Item } from "../values/attribute.ts";
 import type { Block } from "./file.ts";
@@ -42,9 +42,9 @@ export async function readManifests(
   shards: readonly Shard[],
 ): Promise<Manifest[]> {
   const keys = shards.map((shard) => manifestKey(generation, shard));
-  const rows = await getAll(runtime, { table: generation.definition.indexTable, keys, consistent: true });
-  return keys.map((key) => {
-    const manifest = manifestOfRow(rows.find((row) => partitionOf(row) === partitionOf(key)));
+  const rows = await getEach(runtime, { table: generation.definition.indexTable, keys, consistent: true });
+  return rows.map((row) => {
+    const manifest = manifestOfRow(row);
     if (manifest) return manifest;
     throw new SakuinError("index.damaged", `A manifest of index "${index}" is corrupt. Run sakuin verify --repair.`);
   });
@@ -90,8 +90,6 @@ export function pendingPages(
   shard: Shard,
   consistent: boolean,
 ): AsyncGenerator<Item[]> {
-  const partition = { name: "pk", value: { S: pendingPartition(generation, shard) } };
-  return pages((after) =>
-    runtime.store.query({ table: generation.definition.indexTable, partition, consistent, after }),
-  );
+  const rows = rowsIn(generation.definition.indexTable, pendingPartition(generation, shard));
+  return pages((after) => runtime.store.query({ ...rows, consistent, after }));
 }

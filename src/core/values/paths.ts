@@ -7,19 +7,13 @@ export function parsePath(path: string): Path {
   return (path.match(/(?:[^.\\]|\\.)+/g) ?? []).map((name) => name.replace(/\\(.)/g, "$1"));
 }
 
-/** The reverse of `parsePath`. */
+/** The reverse of `parsePath`. A name such as `a[0]` is escaped too, or the configuration would take it for a position. */
 export function pathText(path: Path): string {
-  return path.map((name) => name.replace(/[.\\]/g, "\\$&")).join(".");
+  return path.map((name) => name.replace(/[.\\]|\[(?=\d+\])/g, "\\$&")).join(".");
 }
 
 export function valuesAt(item: Item, path: Path): AttributeValue[] {
-  return valuesBelow({ M: item }, path);
-}
-
-function valuesBelow(value: AttributeValue | undefined, path: Path): AttributeValue[] {
-  const [name, ...rest] = path;
-  if (!value || name === undefined) return value ? [value] : [];
-  return value.L ? value.L.flatMap((member) => valuesBelow(member, path)) : valuesBelow(memberOf(value, name), rest);
+  return valuesByPosition({ M: item }, path).map(([, value]) => value);
 }
 
 /** The values at a path below this one, each with its positions in the lists on the way, such as ".2.0". */
