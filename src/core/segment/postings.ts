@@ -1,6 +1,7 @@
 import { FORMS, type Form, PASSAGE_SPACING, type Passage } from "../analysis/passages.ts";
 import { lettersAndSeparators, type TermTable, termsOfToken, tokensOf, wordsOfToken } from "../analysis/tokens.ts";
 import { compareBytes } from "../values/bytes.ts";
+import { groupBy } from "../values/group-by.ts";
 import { withoutSeparators } from "../values/words.ts";
 import { BlockReader, BlockWriter, type Codec } from "./encoding.ts";
 import { keyBetween, type NewBlock } from "./file.ts";
@@ -136,13 +137,7 @@ export class PostingsWriter {
  * tightly around them, so that a look-up of a rare word never pays for a common one.
  */
 function* packTerms(terms: Iterable<Term>, docs: Uint32Array, positions: Uint32Array): Generator<NewBlock> {
-  const byKey = new Map<string, Term[]>();
-  for (const term of terms) {
-    const key = withoutSeparators(term.stored.slice(1));
-    const same = byKey.get(key);
-    if (same) same.push(term);
-    else byKey.set(key, [term]);
-  }
+  const byKey = groupBy(terms, ({ stored }) => withoutSeparators(stored.slice(1)));
   const encode = (held: readonly Term[]): Buffer => {
     const writer = new BlockWriter();
     for (const { count } of held) writer.write(count);

@@ -91,16 +91,27 @@ export function isMetByScope({ require }: Definition, { field, clauses }: Filter
 }
 
 /** An unusable value meets no condition. */
-export function accepts(filter: Filter, terms: readonly FieldValue[]): boolean {
-  if (terms.length === 0) return filter.acceptsMissing;
-  return meetsClauses(filter, terms, (term, clause) => termMeets(term, filter.clauses[clause] as Clause));
+export function accepts({ field, clauses, acceptsMissing }: Filter, terms: readonly FieldValue[]): boolean {
+  if (terms.length === 0) return acceptsMissing;
+  // `ne` must hold for every value.
+  if (clauses.some((clause) => clause.operator === "ne" && !terms.every((term) => termMeets(term, clause))))
+    return false;
+  // Each condition may be met by another of many values. Of the values in a list of maps, one must meet all.
+  return field.many
+    ? clauses.every((clause) => terms.some((term) => termMeets(term, clause)))
+    : terms.some((term) => clauses.every((clause) => termMeets(term, clause)));
 }
 
 /** Whether the filter is false of an item, and not just unknown. */
 export function rejects(filter: Filter, terms: readonly FieldValue[]): boolean {
   if (terms.length === 0) return rejectsMissing(filter);
-  const meets = (term: FieldValue, clause: number): boolean => termMeets(term, filter.clauses[clause] as Clause);
-  return failsClauses(filter, terms, UNUSABLE, meets);
+  if (!terms.includes(UNUSABLE)) return !accepts(filter, terms);
+  // The usable values must fail it, whatever the unusable one may be.
+  return filter.clauses.some(
+    (clause) =>
+      (clause.operator === "ne" || isExists(clause, false)) &&
+      terms.some((term) => term !== UNUSABLE && !termMeets(term, clause)),
+  );
 }
 
 /** Any comparison with a missing value is unknown. */
@@ -112,36 +123,6 @@ export function isExists({ operator, operands }: Clause, wanted: boolean): boole
   return operator === "exists" && operands[0] === `${wanted}`;
 }
 
-/** The reverse of `meetsClauses`: whether these values fail the filter, whatever an unusable one among them may be. */
-export function failsClauses<Value>(
-  filter: Filter,
-  values: readonly Value[],
-  unusable: Value,
-  meets: (value: Value, clause: number) => boolean,
-): boolean {
-  if (!values.includes(unusable)) return !meetsClauses(filter, values, meets);
-  return filter.clauses.some(
-    (clause, i) =>
-      (clause.operator === "ne" || isExists(clause, false)) &&
-      values.some((value) => value !== unusable && !meets(value, i)),
-  );
-}
-
 function termMeets(term: FieldValue, { tests }: Clause): boolean {
   return term !== UNUSABLE && tests.some((test) => test.accepts(term));
-}
-
-/** Whether an item with these values, one or more, meets the filter. `meets` takes a clause by its index. */
-export function meetsClauses<Value>(
-  { field, clauses }: Filter,
-  values: readonly Value[],
-  meets: (value: Value, clause: number) => boolean,
-): boolean {
-  // `ne` must hold for every value.
-  if (clauses.some(({ operator }, clause) => operator === "ne" && !values.every((value) => meets(value, clause))))
-    return false;
-  // Each condition may be met by another of many values. Of the values in a list of maps, one must meet all.
-  return field.many
-    ? clauses.every((_, clause) => values.some((value) => meets(value, clause)))
-    : values.some((value) => clauses.every((_, clause) => meets(value, clause)));
 }

@@ -3,8 +3,9 @@ import type { Lease } from "../../catalog/lease.ts";
 import type { Definition } from "../../definition/definition.ts";
 import { hasCode, SakuinError } from "../../errors.ts";
 import { type Scope, type Shard, shardsOf } from "../../format/keys.ts";
+import type { Layout } from "../../format/layout.ts";
 import { readPendingRow } from "../../format/pending.ts";
-import { buildPendingSegment, type PendingSegment } from "../../segment/build.ts";
+import { buildPendingSegment } from "../../segment/build.ts";
 import { DamagedSegment, Loader } from "../../segment/loader.ts";
 import { docsIn, type Lookup, planLookup } from "../../segment/locations.ts";
 import { type Manifest, pendingPages, readManifests } from "../../segment/manifest.ts";
@@ -81,7 +82,7 @@ async function readSnapshot(
   const loader = new Loader(lease, cache, READ_RETRIES, account);
   const parts = await loader.load(
     Planned.all(
-      shards.map((shard, i) => openShard(lease, loader, cache, shard, rows[i] ?? [], manifests[i] as Manifest)),
+      shards.map((shard, i) => openShard(generation, loader, shard, rows[i] ?? [], manifests[i] as Manifest)),
     ),
   );
   return {
@@ -101,17 +102,16 @@ interface OpenShard {
 }
 
 function openShard(
-  lease: Lease,
+  layout: Layout,
   loader: Loader,
-  cache: Cache,
   shard: Shard,
   rows: readonly Item[],
   manifest: Manifest,
 ): Planned<OpenShard> {
   return Planned.all([
-    Planned.all(manifest.segments.map((info) => Segment.stored(loader, lease.generation.definition, info))),
+    Planned.all(manifest.segments.map((info) => Segment.stored(loader, layout.definition, info))),
     planLookup(loader, manifest, rows.map(sortKeyOf)),
-    pendingSegment(lease, loader, cache, shard, rows),
+    pendingSegment(layout, loader, shard, rows),
   ]).map(([stored, lookup, pending]) => ({ segments: [...stored, pending], lookup }));
 }
 
@@ -145,23 +145,15 @@ function readPending(lease: Lease, shards: readonly Shard[], consistent: boolean
 }
 
 /** Every write of a row renews its revision, so the same rows give the same segment, which is built once. */
-function pendingSegment(
-  lease: Lease,
-  loader: Loader,
-  cache: Cache,
-  shard: Shard,
-  rows: readonly Item[],
-): Planned<Segment> {
-  const { generation } = lease;
+function pendingSegment(layout: Layout, loader: Loader, shard: Shard, rows: readonly Item[]): Planned<Segment> {
   const versions = rows.map((row) => [sortKeyOf(row), row[REVISION]?.S]);
-  const id = hash("sha256", JSON.stringify([generation.id, shard, versions]), "base64url");
-  let built = cache.get(id) as PendingSegment | undefined;
-  if (!built) {
-    const documents = rows.flatMap((row) => readPendingRow(generation, row).document ?? []);
-    built = buildPendingSegment(generation.definition, documents);
-    cache.set(id, built, { size: built.data.length + PENDING_EXPANSION * sum(rows.map(itemBytes)) });
-  }
-  return Segment.open(loader, generation.definition, { id, data: built.data }, built);
+  const id = hash("sha256", JSON.stringify([layout.id, shard, versions]), "base64url");
+  const built = loader.keep(id, id, () => {
+    const documents = rows.flatMap((row) => readPendingRow(layout, row).document ?? []);
+    const segment = buildPendingSegment(layout.definition, documents);
+    return { ...segment, bytes: segment.data.length + PENDING_EXPANSION * sum(rows.map(itemBytes)) };
+  });
+  return Segment.open(loader, layout.definition, { id, data: built.data }, built);
 }
 
 function refuseUnmerged({ index }: Lease): never {

@@ -10,7 +10,7 @@ import { failing, TEST_WORK, testOf } from "./value-tests.ts";
 /** What looking at one value in a list or range takes, in the account's measure. */
 const VALUE_WORK = 4;
 
-/** `meetsClauses` and `failsClauses` for all documents at once, on a field that is no text. */
+/** `accepts` and `rejects` for all documents at once, on a field that is no text. */
 export function valuesMeeting(corpus: Corpus, filter: Filter, negated: boolean): Planned<DocSet> {
   const { account } = corpus;
   const { field, clauses, acceptsMissing } = filter;
