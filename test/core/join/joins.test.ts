@@ -408,6 +408,16 @@ test("the limit on values counts the pairs that belong together, and not every c
   expect(await stack.search("orders")).toEqual([{ id: "o", units: 2 }]);
 });
 
+test("a list that only a later join reads is not multiplied by the values that led to no row", async () => {
+  const stack = await testStack(CHAIN('{ sku: "{products.sku}", site: "{sites}" }'));
+  const lines = Array.from({ length: 40 }, (_, n) => ({ product: `p${n}` }));
+  await stack.put("products", { id: "p7", sku: "P" });
+  await stack.put("stock", { sku: "P", site: "s39", units: 2 });
+  await stack.put("orders", { id: "o", lines, sites: lines.map((_, n) => `s${n}`) });
+  await settled(stack);
+  expect(await stack.search("orders")).toEqual([{ id: "o", units: 2 }]);
+});
+
 test("a place takes its latitude and its longitude from one row", async () => {
   const stack = await testStack(`
 sources:

@@ -27,21 +27,31 @@ export function joinValuesOf(join: Join, earlier: readonly Join[], row: Item, jo
   const chain = [...earlier, join];
   const fullPath = (reader: Join, path: Path): Path =>
     earlier.some((other) => other !== reader && other.name === path[0]) ? path : [ITEM, ...path];
-  const pathsFrom = (step: number): Path[] =>
-    distinctPaths(chain.slice(step).flatMap((reader) => pathsInOn(reader).map((path) => fullPath(reader, path))));
-  const pathsInto = (name: string): Path[] => pathsFrom(0).filter((path) => path[0] === name);
+  const pathsOf = (readers: readonly Join[]): Path[] =>
+    distinctPaths(readers.flatMap((reader) => pathsInOn(reader).map((path) => fullPath(reader, path))));
+  const pathsInto = (name: string): Path[] => pathsOf(chain).filter((path) => path[0] === name);
+  const firstToRead = ([, attribute]: Path): Join | undefined =>
+    chain.find((reader) => pathsOf([reader]).some((path) => path[0] === ITEM && path[1] === attribute));
   const valueFor = (reader: Join, binding: Binding): JoinValue =>
     reader.on.map(({ template }) =>
       fillTemplate(template, (path) => binding[JSON.stringify(fullPath(reader, path))] ?? ""),
     );
 
-  let bindings = bindingsOf({ M: row }, pathsInto(ITEM), 1);
-  for (const [step, read] of earlier.entries()) {
+  let bindings: Binding[] = [{}];
+  for (const [step, reader] of chain.entries()) {
+    // An attribute of the item comes in as late as it can, so that its values are not multiplied by those that join no row.
+    const ownPaths = pathsInto(ITEM).filter((path) => firstToRead(path) === reader);
+    const own = bindingsOf({ M: row }, ownPaths, 1);
+    bindings = gather(bindings, (binding) => own.map((more) => ({ ...binding, ...more })));
     if (bindings.length > MAX_JOIN_VALUES) return undefined;
-    const bindingsUnder = bindingsByValue(read, valueAt(joined, [read.name]), pathsInto(read.name));
-    bindings = extend(bindings, (binding) => bindingsUnder(valueFor(read, binding)), pathsFrom(step + 1));
+    if (reader === join) break;
+
+    const bindingsUnder = bindingsByValue(reader, valueAt(joined, [reader.name]), pathsInto(reader.name));
+    const needed = pathsOf(chain.slice(step + 1)).map((path) => JSON.stringify(path));
+    bindings = gather(bindings, (binding) =>
+      bindingsUnder(valueFor(reader, binding)).map((more) => only(needed, { ...binding, ...more })),
+    );
   }
-  if (bindings.length > MAX_JOIN_VALUES) return undefined;
 
   // No row has a key that DynamoDB would refuse.
   const isPossible = (value: JoinValue): boolean =>
@@ -74,36 +84,25 @@ function bindingsByValue(
   };
 }
 
-/** Each binding with each of its additions, cut down to the paths that are still needed. It stops past the limit. */
-function extend(
-  bindings: readonly Binding[],
-  additionsTo: (binding: Binding) => Binding[],
-  needed: readonly Path[],
-): Binding[] {
-  const names = needed.map((path) => JSON.stringify(path));
+/** The distinct bindings that these sources give. It stops once it has more than the limit. */
+function gather<T>(sources: readonly T[], bindingsFrom: (source: T) => Binding[]): Binding[] {
   const distinct = new Map<string, Binding>();
-  for (const binding of bindings) {
-    for (const addition of additionsTo(binding)) {
-      const kept = Object.entries({ ...binding, ...addition }).filter(([name]) => names.includes(name));
-      distinct.set(JSON.stringify(kept), Object.fromEntries(kept));
-    }
+  for (const source of sources) {
+    for (const binding of bindingsFrom(source)) distinct.set(JSON.stringify(binding), binding);
     if (distinct.size > MAX_JOIN_VALUES) break;
   }
   return [...distinct.values()];
+}
+
+function only(paths: readonly string[], binding: Binding): Binding {
+  return Object.fromEntries(Object.entries(binding).filter(([path]) => paths.includes(path)));
 }
 
 /** The ways to take one text at each path, or at least one more than the limit. */
 function bindingsOf(value: AttributeValue | undefined, paths: readonly Path[], depth: number): Binding[] {
   if (!value) return [];
   const members = membersOf(value);
-  if (members) {
-    const distinct = new Map<string, Binding>();
-    for (const member of members) {
-      for (const binding of bindingsOf(member, paths, depth)) distinct.set(JSON.stringify(binding), binding);
-      if (distinct.size > MAX_JOIN_VALUES) break;
-    }
-    return [...distinct.values()];
-  }
+  if (members) return gather(members, (member) => bindingsOf(member, paths, depth));
 
   if (paths.some((path) => path.length === depth)) {
     const text = textOf(value);
