@@ -11,9 +11,9 @@ const S3_FAILURE_NAME = /\d{4}-\d\d-\d\dT[\d.]+-[\da-f-]{36}$/;
 
 /** The file itself, or the event files anywhere under a folder. */
 export async function listSavedFiles(path: string): Promise<string[]> {
-  const found = await stat(path).catch((error: unknown) => refuseInput(`Cannot read ${path}: ${messageOf(error)}`));
-  if (!found.isDirectory()) return [path];
-  const files = (await readdir(path, { recursive: true, withFileTypes: true }))
+  const refuse = (error: unknown): never => refuseInput(`Cannot read ${path}: ${messageOf(error)}`);
+  if (!(await stat(path).catch(refuse)).isDirectory()) return [path];
+  const files = (await readdir(path, { recursive: true, withFileTypes: true }).catch(refuse))
     .filter((entry) => !entry.isDirectory())
     .filter(({ name }) => EVENT_EXTENSIONS.includes(extname(name).toLowerCase()) || S3_FAILURE_NAME.test(name))
     .map((entry) => join(entry.parentPath, entry.name));
@@ -23,8 +23,9 @@ export async function listSavedFiles(path: string): Promise<string[]> {
 
 /** One JSON document, or one on each line. */
 export async function readSavedFile(file: string): Promise<Saved[]> {
-  if ((await stat(file)).size > MAX_FILE_BYTES) refuseInput("It is over 256 MB. Split it.");
-  const text = decode(await readFile(file));
+  const refuse = (error: unknown): never => refuseInput(`It cannot be read: ${messageOf(error)}`);
+  if ((await stat(file).catch(refuse)).size > MAX_FILE_BYTES) refuseInput("It is over 256 MB. Split it.");
+  const text = decode(await readFile(file).catch(refuse));
   const lines = text.split(/\r\n?|\n/);
   const [first, second] = lines.filter((line) => line.trim() !== "");
   if (first === undefined) refuseInput("It is empty.");

@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { optionsFor, sakuin, scratchFolder } from "../support/cli.ts";
@@ -23,10 +23,12 @@ test("goes on after a bad file, names each, counts distinct items and exits 1; -
     "e.jsonl": `${JSON.stringify(first)}\n${JSON.stringify(second)}\n`,
   };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
+  symlinkSync("gone", join(folder, "f.json"));
 
   const { status, stdout, stderr } = await sakuin(["replay", folder, ...optionsFor(stack)]);
-  expect({ status, stdout }).toEqual({ status: 1, stdout: "Synced 2 items, with 3 errors.\n" });
+  expect({ status, stdout }).toEqual({ status: 1, stdout: "Synced 2 items, with 4 errors.\n" });
   expect(stderr).toMatch(/a\.json: It is not valid JSON.*\n.*b\.json: .*"theirs".*\n.*c\.json: .*"theirs"/);
+  expect(stderr).toMatch(/f\.json: It cannot be read: ENOENT[^\\]*$/);
   expect(await stack.count("products")).toBe(2);
 
   const adopted = await sakuin([
