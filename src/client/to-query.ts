@@ -26,14 +26,16 @@ export function toSearchQuery(request: SearchRequest<IndexTypes>): SearchQuery {
     limit: limit ?? undefined,
     page: page ?? undefined,
     total,
-    facets: listOf(facets).map((facet) =>
-      typeof facet === "string"
-        ? facetKeyOf(facet)
-        : {
-            field: facet.field,
-            bounds: listOf(facet.bands).map((bound) => textOf("bands", operandOf("bands", bound))),
-          },
-    ),
+    facets: listOf(facets)
+      .filter((facet) => facet !== undefined && facet !== null)
+      .map((facet) =>
+        typeof facet === "string"
+          ? facetKeyOf(facet)
+          : {
+              field: facet.field,
+              bounds: listOf(facet.bands).map((bound) => textOf("bands", operandOf("bands", bound))),
+            },
+      ),
     facetQueries: listOf(facetQuery).map((each) => typedText(each, "facetQuery")),
     fields: listOf(fields).map((name) => typedText(name, "fields")),
     highlight,

@@ -149,7 +149,7 @@ test("a number field holds a number, also where the source has a string", async 
   await stack.drain();
   const { items, facets } = await clientOf(stack).search("products", {
     sort: ["price", "-name"],
-    facets: { field: "price", bands: [0, 200] },
+    facets: [{ field: "price", bands: [0, 200] }, undefined],
   });
   expect(items[0].price + 1).toBe(151);
   expect(() => items[1].price + 1).toThrow(/"ask"/);
