@@ -38,6 +38,7 @@ export interface Search extends Settings {
   readonly boosts: readonly object[];
   /** The field of which each value gives one hit, or the empty string. */
   readonly distinct: string;
+  readonly analytics?: boolean;
 }
 
 /** The API numbers pages within this many hits. */
@@ -129,14 +130,15 @@ export function parametersOf(search: Search): Parameter[] {
 
 /**
  * For each facet in use, InstantSearch adds a request for its counts without its own filter. That is how the API counts
- * anyway, so the answer to the main search serves for those too.
+ * anyway, so the answer to the main search serves for those too. They have `analytics: false`, and their total is not read.
  */
 export function alsoAnswers(main: Search, extra: Search): boolean {
   const [facet, another] = extra.facets;
   if (extra.hitsPerPage !== 0 || facet === undefined || another !== undefined) return false;
+  const isOwnFilter = ({ plain, conditions }: Group): boolean => plain && conditions[0]?.field === facet;
+  if (extra.analytics !== false || extra.groups.some(isOwnFilter)) return false;
   const scope = ({ index, query, restrictSearchableAttributes, distinct, groups }: Search): string => {
-    const counted = groups.filter(({ plain, conditions }) => !plain || conditions[0]?.field !== facet);
-    const filters = counted.map(({ conditions }) => conditions);
+    const filters = groups.filter((group) => !isOwnFilter(group)).map(({ conditions }) => conditions);
     return JSON.stringify([index, query, restrictSearchableAttributes, distinct, filters]);
   };
   return main.facets.includes(facet) && scope(main) === scope(extra);

@@ -118,6 +118,16 @@ test("filters, sorts and pages as InstantSearch spells them", async () => {
   expect(ids(await search({}, { parameters: { "price.gte": "30" } }))).toEqual([3]);
 });
 
+test("a request for a count alone gets its own total, beside a search with another filter on the same facet", async () => {
+  const request = (params) => ({ indexName: "products", params: { facets: ["brand"], ...params } });
+  const { results } = await createSearchClient({ url: local.api }).search([
+    request({ facetFilters: [["brand:a:b"]] }),
+    request({ hitsPerPage: 0, facetFilters: [["brand:\\-x"]], analytics: false }),
+    request({ hitsPerPage: 0 }),
+  ]);
+  expect(results.map(({ nbHits }) => nbHits)).toEqual([1, 2, (await search({})).nbHits]);
+});
+
 test("a date's bounds are epoch seconds that, given back as a range, include both ends", async () => {
   const { min, max } = (await search({ facets: ["added"] })).facets_stats.added;
   expect([min, max]).toEqual([1714521600, 1714694401]);
