@@ -1,5 +1,6 @@
 import { same } from "../definition/definition.ts";
 import { SakuinError } from "../errors.ts";
+import { isKnownFormat } from "../format/layout.ts";
 import { getEach } from "../store/batches.ts";
 import type { Runtime } from "../store/runtime.ts";
 import type { Item } from "../values/attribute.ts";
@@ -63,7 +64,10 @@ function replaced(index: string): SakuinError {
   return new SakuinError("generation.retired", `Index "${index}" was replaced meanwhile. Try again.`);
 }
 
-/** A lease on each live generation that is `wanted`, of every index or of the one named, as the catalog has them now. */
+/**
+ * A lease on each live generation that is `wanted`, of every index or of the one named, as the catalog has them now.
+ * One in an unknown format is passed over, so that it holds up no other.
+ */
 export async function readLeases(
   runtime: Runtime,
   wanted: (generation: Generation) => boolean,
@@ -73,7 +77,7 @@ export async function readLeases(
   const catalogs = (await readCatalogs(runtime)).filter(({ index }) => index === (only ?? index));
   return catalogs.flatMap((catalog) =>
     liveOf(catalog)
-      .filter(wanted)
+      .filter((generation) => isKnownFormat(generation) && wanted(generation))
       .map((generation) => new Lease(runtime, catalog.index, generation, seenAt)),
   );
 }

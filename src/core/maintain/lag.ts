@@ -8,7 +8,6 @@ import { mayDiffer } from "../format/extract.ts";
 import { identify, itemId } from "../format/item-id.ts";
 import { copyLayout } from "../format/join/copies.ts";
 import { linkIdsOfRow } from "../format/join/join-values.ts";
-import { isKnownFormat } from "../format/layout.ts";
 import { chunks } from "../store/batches.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";
@@ -44,7 +43,7 @@ export async function waitingSince(
   positionOf?: (shard: Shard) => Promise<ShardStart>,
 ): Promise<Map<string, number>> {
   const now = runtime.now();
-  const leases = await readLeases(runtime, (each) => each.state === "ready" && isKnownFormat(each));
+  const leases = await readLeases(runtime, (each) => each.state === "ready");
   const sampleShard = async (shard: Shard): Promise<Sampled[]> => {
     if (positionOf) return sample(runtime, streams, shard, await positionOf(shard));
     const records: Sampled[] = [];

@@ -2,7 +2,6 @@ import { liveJoinsOf, streamsOf } from "../catalog/catalog.ts";
 import { type Lease, readLeases } from "../catalog/lease.ts";
 import { describeKey, type KeyAttribute, SCALAR_TYPES } from "../definition/config.ts";
 import { refuseInput, SakuinError } from "../errors.ts";
-import { isKnownFormat } from "../format/layout.ts";
 import { Pacer, UNLIMITED } from "../store/pacer.ts";
 import type { Runtime } from "../store/runtime.ts";
 import { MAX_KEY_BYTES } from "../store/store.ts";
@@ -17,7 +16,7 @@ import { throwIfFailed } from "./sync.ts";
  * so a failure here loses nothing.
  */
 export async function refresh(runtime: Runtime, table: string, key: Item): Promise<void> {
-  const leases = await readLeases(runtime, (each) => streamsOf(each).has(table) && isKnownFormat(each));
+  const leases = await readLeases(runtime, (each) => streamsOf(each).has(table));
   if (leases.length === 0) throw new SakuinError("index.undeployed", `No deployed index follows table ${table}.`);
   for (const { generation } of leases) {
     const { joins, key: ownKey } = generation.definition;

@@ -7,6 +7,7 @@ import { repairGaps } from "../../../src/core/maintain/repair/repair.ts";
 import { readStatus } from "../../../src/core/maintain/status.ts";
 import { sweep } from "../../../src/core/maintain/sweep/sweep.ts";
 import { Pacer, UNLIMITED } from "../../../src/core/store/pacer.ts";
+import { runMergeJob } from "../../support/segments.ts";
 import { testStack } from "../../support/test-stack.ts";
 import { gate, slowWriter } from "../write/fixture.ts";
 
@@ -242,6 +243,7 @@ test("a generation in an unknown format is neither read nor written, stops no ot
   await stack.put("products", { id: "c" });
   await stack.drain();
   expect(await stack.find("other", "", "id")).toEqual(["a", "b", "c"]);
+  await expect(runMergeJob(stack.runtime)).resolves.toBe(true);
   await expect(stack.verify()).rejects.toThrow("Not built: products");
 
   await setFormat(format);

@@ -1,6 +1,5 @@
 import { type Lease, readLeases } from "../../catalog/lease.ts";
 import { type FanOut, nameOfFanOut, requestOfRow } from "../../format/join/requests.ts";
-import { isKnownFormat } from "../../format/layout.ts";
 import type { Runtime } from "../../store/runtime.ts";
 import { readFanOutRows } from "../../write/join/fan-out.ts";
 import { roundOfRow } from "./round.ts";
@@ -17,7 +16,7 @@ export interface OpenFanOut extends FanOut {
 
 /** Of every index, or of the one named. Those that have waited longest come first. */
 export async function readOpenFanOuts(runtime: Runtime, only?: string): Promise<OpenFanOut[]> {
-  const leases = await readLeases(runtime, (each) => each.definition.joins !== undefined && isKnownFormat(each), only);
+  const leases = await readLeases(runtime, (each) => each.definition.joins !== undefined, only);
   return (await Promise.all(leases.map(readOpenFanOutsOf))).flat().sort((a, b) => a.movedAt - b.movedAt);
 }
 
