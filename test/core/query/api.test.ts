@@ -48,6 +48,7 @@ test.for([
   ["search", "name.contains=%83%8A", /not percent-encoded UTF-8/],
   ["search", `name.contains=${"a".repeat(2049)}`, /over 2048 characters/],
   ["search", `name.contains=${[..."abcdefghijklmnopq"].join("+")}`, /at most 16 words/],
+  ["search", Array(201).fill("facets=tags").join("&"), /at most 200 parameters/],
   ["search", Array(201).fill("tags.eq=a").join("&"), /at most 200 parameters/],
   ["search", "by=tags", /Unknown parameter "by"/],
   ["count", "by=price", /takes a keyword field/],

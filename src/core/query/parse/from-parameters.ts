@@ -1,9 +1,10 @@
 import { quote } from "../../errors.ts";
+import { groupBy } from "../../values/group-by.ts";
 import { LIMITS, refuse } from "../limits.ts";
 import type { Condition, CountQuery, Expression, ItemQuery, SearchQuery, SuggestQuery } from "../query.ts";
 import { parseWhere } from "./expression.ts";
 import { booleanOf, conditionOf, facetKeyOf, sortKeysOf, textQueryOf, wholeNumberOf } from "./nodes.ts";
-import { filledValues, type Parameters, singleValue, valuesOf } from "./parameters.ts";
+import { filledValues, type Parameters, singleValue } from "./parameters.ts";
 
 // Builds a query from name=value pairs, which a URL and a command line both hold.
 
@@ -61,10 +62,9 @@ export function parseSuggest(parameters: Parameters): SuggestQuery {
 }
 
 export function parseItem(parameters: Parameters): ItemQuery {
-  checkCount(parameters);
-  const values = parameters.map(([name, S]) => {
-    const all = valuesOf(parameters, name);
-    return [name, all.length > 1 ? { L: all.map((each) => ({ S: each })) } : { S }];
+  const values = [...groupBy(parameters, ([name]) => name)].map(([name, given]) => {
+    const all = given.map(([, S]) => ({ S }));
+    return [name, all.length > 1 ? { L: all } : all[0]];
   });
   return { kind: "item", values: Object.fromEntries(values) };
 }
@@ -102,8 +102,10 @@ function boostsIn(parameters: Parameters): Expression[] {
   return filledValues(parameters, "boost").map((json) => parseWhere(json, { parameter: "boost" }));
 }
 
+/** `eq` conditions are left for `compile` to count, since those that name readers have a higher limit. */
 function checkCount(parameters: Parameters): void {
-  if (parameters.length > LIMITS.parameters) refuse(`A request takes at most ${LIMITS.parameters} parameters.`);
+  const counted = parameters.filter(([name]) => !name.endsWith(".eq"));
+  if (counted.length > LIMITS.parameters) refuse(`A request takes at most ${LIMITS.parameters} parameters.`);
 }
 
 function flag(parameters: Parameters, name: string): boolean | undefined {

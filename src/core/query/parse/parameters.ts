@@ -26,7 +26,7 @@ function percentDecode(text: string): string {
   }
 }
 
-export function valuesOf(parameters: Parameters, name: string): string[] {
+function valuesOf(parameters: Parameters, name: string): string[] {
   return parameters.filter(([other]) => other === name).map(([, value]) => value);
 }
 

@@ -182,6 +182,26 @@ describe.for(KINDS)("in %s", ([, fields]) => {
     for (const [n, day] of days.entries()) expect(ids(await index.get("search", { "at.eq": day }))).toEqual([`${n}`]);
   });
 
+  test("a request takes 1,000 readers, and refuses one more", async () => {
+    const index = await indexOf({ fields, visibleTo: "readers" }, [{ readers: ["g999"] }]);
+    const readers = (length) => Array.from({ length }, (_, n) => `readers.eq=g${n}`).join("&");
+    expect((await index.pages("search", readers(1000))).flatMap(ids)).toEqual(["0"]);
+    expect((await index.get("item", `id=0&${readers(1000)}`)).status).toBe(200);
+    for (const answer of [await index.get("count", readers(1001)), await index.get("item", `id=0&${readers(1001)}`)])
+      expect(refusal(answer)).toMatch(/^400 .*at most 1000 values of readers/);
+  });
+
+  test("a keyword sorts by its first 480 bytes, and is compared whole", async () => {
+    const statuses = ["c", "a", "b"].map((last) => "x".repeat(479) + last);
+    const index = await indexOf(
+      { fields },
+      [...statuses, `${statuses[0]}z`].map((status) => ({ status })),
+    );
+    const { body } = await index.get("search", "sort=status&limit=2");
+    expect(body.items.map(({ id }) => id)).toEqual(["1", "2"]);
+    expect(ids(await index.get("search", `status.eq=${statuses[0]}`))).toEqual(["0"]);
+  });
+
   test("an item is found by any of its readers, and by nobody if it has none", async () => {
     const index = await indexOf({ fields, visibleTo: "readers" }, [{ readers: ["u1", "sales"] }, {}]);
     const status = async (query) => (await index.get("item", query)).status;
