@@ -16,6 +16,7 @@ import { readUnits, sum, TRANSACTION_FACTOR, WRITE_UNIT_BYTES } from "../../core
 import { type AttributeValue, type Item, itemBytes } from "../../core/values/attribute.ts";
 import { bisect } from "../../core/values/bisect.ts";
 import { encodeNumber, fromBinary } from "../../core/values/bytes.ts";
+import { getOrInsert } from "../../core/values/maps.ts";
 
 const PAGE_BYTES = 2 ** 20;
 const MOST_ROWS_IN_CHUNK = 500;
@@ -129,8 +130,7 @@ export class MemoryTables {
 
   *#scanned({ table, segment, segments, after }: ScanRequest): Generator<Row> {
     const last = after && this.#find(table, after);
-    const partitions = this.#scanOrder.get(table) ?? [...this.#table(table).keys()].sort();
-    this.#scanOrder.set(table, partitions);
+    const partitions = getOrInsert(this.#scanOrder, table, () => [...this.#table(table).keys()].sort());
     const first = last ? bisect(partitions.length, (i) => (partitions[i] as string) >= last.partitionKey) : 0;
     for (let i = first; i < partitions.length; i++) {
       const partition = partitions[i] as string;
@@ -193,9 +193,7 @@ export class MemoryTables {
   }
 
   #table(name: string): Map<string, Partition> {
-    const table = this.#tables.get(name) ?? new Map<string, Partition>();
-    if (table.size === 0) this.#tables.set(name, table);
-    return table;
+    return getOrInsert(this.#tables, name, () => new Map());
   }
 }
 

@@ -5,7 +5,7 @@ import type { Runtime } from "../../core/store/runtime.ts";
 import { partitionOf, sampleTable } from "../../core/store/sample.ts";
 import { sum } from "../../core/store/units.ts";
 import { type Item, itemBytes } from "../../core/values/attribute.ts";
-import { groupBy } from "../../core/values/group-by.ts";
+import { groupBy } from "../../core/values/maps.ts";
 import { type ItemCount, scaleItems } from "./item-count.ts";
 
 /** Counting an item is cheap, but indexing it is not. */

@@ -2,7 +2,7 @@ import type { Config, SourceConfig } from "../../core/definition/config.ts";
 import { same } from "../../core/definition/definition.ts";
 import { quote, refuseInput as refuse, unless, within } from "../../core/errors.ts";
 import { type AttributeValue, type Item, isBlank, type Path } from "../../core/values/attribute.ts";
-import { groupBy } from "../../core/values/group-by.ts";
+import { groupBy } from "../../core/values/maps.ts";
 import { withoutApostrophes } from "./apostrophes.ts";
 import { declaredAttributes } from "./attributes.ts";
 import { type CellContext, cellReader } from "./cells.ts";

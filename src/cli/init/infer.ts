@@ -1,8 +1,8 @@
 import { type AttributeValue, type Item, isMissing, membersOf, type Path } from "../../core/values/attribute.ts";
 import { parseDate } from "../../core/values/date-parser.ts";
 import { parseDecimal } from "../../core/values/decimal.ts";
-import { groupBy } from "../../core/values/group-by.ts";
 import { keywordOf } from "../../core/values/keyword.ts";
+import { groupBy } from "../../core/values/maps.ts";
 import type { TypeName } from "../../core/values/types.ts";
 import { isSecretName, isSecretValue } from "./secrets.ts";
 

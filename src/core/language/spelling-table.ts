@@ -1,6 +1,6 @@
 import { SakuinError } from "../errors.ts";
 import { toHiragana } from "../values/fold.ts";
-import { groupBy } from "../values/group-by.ts";
+import { groupBy } from "../values/maps.ts";
 import { KANJI, type Tokenize } from "./tokens.ts";
 
 // Derives, from Sudachi's groups of synonyms, the other ways to write each word. Mere synonyms are left out.

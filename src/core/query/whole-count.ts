@@ -1,5 +1,5 @@
 import { sum } from "../store/units.ts";
-import { groupBy } from "../values/group-by.ts";
+import { groupBy } from "../values/maps.ts";
 import type { CountPage, Stats } from "./answer.ts";
 import { StatsSum } from "./collect/stats.ts";
 import type { CountQuery } from "./query.ts";

@@ -7,6 +7,7 @@ import { chunks, getEach } from "../store/batches.ts";
 import type { Cache } from "../store/cache.ts";
 import { type RetryLimits, retry } from "../store/retry.ts";
 import { MAX_BATCH_GET } from "../store/store.ts";
+import { getOrInsert } from "../values/maps.ts";
 import type { Codec } from "./encoding.ts";
 import { type Block, PAGE_BYTES, pagesOf, readPageRow } from "./file.ts";
 import { Planned, RUN } from "./planned.ts";
@@ -140,10 +141,9 @@ export class Loader {
   }
 
   #page(segment: string, number: number, purpose: Purpose, needsData: boolean): Page {
-    const known = this.#pages.get(segment) ?? new Map<number, Page>();
+    const known = getOrInsert(this.#pages, segment, () => new Map());
     if (!known.has(number)) this.#asked.push(purpose);
-    const page = known.get(number) ?? { segment, number, purpose };
-    this.#pages.set(segment, known.set(number, page));
+    const page = getOrInsert(known, number, () => ({ segment, number, purpose }));
     if (needsData) page.data ??= this.#cache.get(pageName(segment, number)) as Buffer | undefined;
     if (needsData && !page.data) this.#unread.add(page);
     return page;

@@ -1,7 +1,7 @@
 import { FORMS, type Form, PASSAGE_SPACING, type Passage } from "../analysis/passages.ts";
 import { lettersAndSeparators, type TermTable, termsOfToken, tokensOf, wordsOfToken } from "../analysis/tokens.ts";
 import { compareBytes } from "../values/bytes.ts";
-import { groupBy } from "../values/group-by.ts";
+import { getOrInsert, groupBy } from "../values/maps.ts";
 import { withoutSeparators } from "../values/words.ts";
 import { BlockReader, BlockWriter, type Codec } from "./encoding.ts";
 import { keyBetween, type NewBlock } from "./file.ts";
@@ -121,9 +121,7 @@ export class PostingsWriter {
     const found = termsOfToken(parts, this.#substrings);
     const terms = found.map(({ table, term }) => {
       const stored = form + term;
-      const known = this.#terms[table].get(stored) ?? { stored, count: 0, next: 0 };
-      this.#terms[table].set(stored, known);
-      return known;
+      return getOrInsert(this.#terms[table], stored, () => ({ stored, count: 0, next: 0 }));
     });
     if (form !== FORMS.unfolded) for (const word of wordsOfToken(parts)) this.words.add(word);
     const token = { terms, offsets: found.map(({ offset }) => offset), letters: parts.letters.length };

@@ -10,6 +10,7 @@ import {
   wordsOfToken,
 } from "../analysis/tokens.ts";
 import { compareBytes } from "../values/bytes.ts";
+import { getOrInsert } from "../values/maps.ts";
 import { withoutSeparators } from "../values/words.ts";
 import type { Postings } from "./postings.ts";
 
@@ -64,8 +65,7 @@ export class TextScan {
       for (const { term, offset } of this.#termsOf(token, table, shared)) {
         const key = withoutSeparators(term);
         if (key < from || key > to) continue;
-        const entry = found.get(form + term) ?? { form, term, key, occurrences: [] };
-        found.set(form + term, entry);
+        const entry = getOrInsert(found, form + term, () => ({ form, term, key, occurrences: [] }));
         for (const [doc, position] of token.occurrences) entry.occurrences.push([doc, position + offset]);
       }
     }
@@ -94,8 +94,7 @@ function distinctTokens(size: number, passages: PassagesOfDoc): Token[] {
     let position = 0;
     for (const { form, text } of passages(doc)) {
       for (const written of tokensOf(text)) {
-        const token = tokens.get(form + written) ?? newToken(form, written);
-        tokens.set(form + written, token);
+        const token = getOrInsert(tokens, form + written, () => newToken(form, written));
         token.occurrences.push([doc, position]);
         position += token.letterCount;
       }

@@ -1,5 +1,6 @@
 import { LOCAL_STAGE, type Stack } from "../definition/stack.ts";
 import { hasCode } from "../errors.ts";
+import { getOrInsert } from "../values/maps.ts";
 import { sleepWithin } from "./deadline.ts";
 import { Rate } from "./rate.ts";
 import { retry } from "./retry.ts";
@@ -155,11 +156,10 @@ export class Pacer {
   }
 
   #rateOf(table: string, kind: Kind): Rate {
-    const rates = this.#rates.get(table) ?? {
+    const rates = getOrInsert(this.#rates, table, () => ({
       read: new Rate(this.#runtime, this.#ceiling("read")),
       write: new Rate(this.#runtime, this.#ceiling("write")),
-    };
-    this.#rates.set(table, rates);
+    }));
     return rates[kind];
   }
 

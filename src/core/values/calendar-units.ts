@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { DateTime } from "luxon";
 import { firstOccurrence, NANOS_PER_MS } from "./calendar.ts";
+import { getOrInsert } from "./maps.ts";
 
 export const CALENDAR_UNITS = ["day", "week", "month"] as const;
 export type CalendarUnit = (typeof CALENDAR_UNITS)[number];
@@ -33,11 +34,8 @@ export function spanAround(instant: bigint, unit: CalendarUnit, timeZone: string
 
 /** When a day starts in a time zone. */
 function startOf(days: number, zone: string): bigint {
-  const key = `${days} ${zone}`;
-  const known = starts.get(key);
-  if (known !== undefined) return known;
-  const { year, month, day } = DateTime.fromMillis(days * DAY_MILLISECONDS, { zone: "utc" });
-  const start = firstOccurrence(DateTime.fromObject({ year, month, day }, { zone }));
-  starts.set(key, start);
-  return start;
+  return getOrInsert(starts, `${days} ${zone}`, () => {
+    const { year, month, day } = DateTime.fromMillis(days * DAY_MILLISECONDS, { zone: "utc" });
+    return firstOccurrence(DateTime.fromObject({ year, month, day }, { zone }));
+  });
 }

@@ -12,6 +12,7 @@ import type { FanOut, FanOutRequest } from "../format/join/requests.ts";
 import { checkDeadline } from "../store/deadline.ts";
 import { retry } from "../store/retry.ts";
 import { type Item, itemToJson } from "../values/attribute.ts";
+import { getOrInsert } from "../values/maps.ts";
 import { commit, requestWrite } from "./commit.ts";
 import { closeRequest, type Position, readLinks, readRequests, START } from "./join/fan-out.ts";
 import type { ChangeRecord } from "./records.ts";
@@ -105,9 +106,8 @@ export class Follower {
     for (const join of liveJoinsOf(generation).filter((each) => accessOf(each) !== "copies")) {
       for (const { key, records } of this.#changedRows(copyLayout(generation, join).definition)) {
         for (const link of linkIdsOfRow(join, key)) {
-          const cause = causes.get(link) ?? { fanOut: { join: join.name, links: [link] }, records: [] };
+          const cause = getOrInsert(causes, link, () => ({ fanOut: { join: join.name, links: [link] }, records: [] }));
           cause.records.push(...records);
-          causes.set(link, cause);
         }
       }
     }
@@ -174,10 +174,8 @@ export class Follower {
     const rank = ({ records: [first] }: Changed): number => (first && order.get(first)) ?? order.size;
     const rows = new Map<ItemId, { key: Item; records: ChangeRecord[] }>();
     for (const { key, records } of changes.toSorted((a, b) => rank(a) - rank(b))) {
-      const id = itemId(generation.definition, key);
-      const row = rows.get(id) ?? { key, records: [] };
+      const row = getOrInsert(rows, itemId(generation.definition, key), () => ({ key, records: [] }));
       row.records.push(...records);
-      rows.set(id, row);
     }
     const failed = new Set<ItemId>();
     if (rows.size === 0) return { failed, requests: [] };

@@ -8,7 +8,7 @@ import {
   type Path,
   valueAt,
 } from "../../values/attribute.ts";
-import { groupBy } from "../../values/group-by.ts";
+import { getOrInsert, groupBy } from "../../values/maps.ts";
 import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue, textOf } from "./join-values.ts";
 
 // The values that a join's `on` gives for an item. Texts are paired as the columns of one row of an SQL join would be:
@@ -78,9 +78,7 @@ function bindingsByValue(
   return (value) => {
     const matching = (): AttributeValue[] =>
       rows.get(withoutPrefix(value))?.filter(({ M = {} }) => hasJoinValue(join, M, value)) ?? [];
-    const bindings = known.get(JSON.stringify(value)) ?? bindingsOf({ L: matching() }, paths, 1);
-    known.set(JSON.stringify(value), bindings);
-    return bindings;
+    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1));
   };
 }
 

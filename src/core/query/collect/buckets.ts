@@ -4,6 +4,7 @@ import { bisect } from "../../values/bisect.ts";
 import { type Bytes, compareBytes, encodeNumber } from "../../values/bytes.ts";
 import { type CalendarUnit, spanAround } from "../../values/calendar-units.ts";
 import { holds, type Interval } from "../../values/interval.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { FieldValue } from "../../values/value-type.ts";
 import type { FacetRequest } from "../compile/compiled.ts";
 import { LIMITS, refuse } from "../limits.ts";
@@ -55,8 +56,7 @@ export async function countDates(field: Field, unit: CalendarUnit, matches: Matc
 }
 
 function calendarOf(block: TermBlock, unit: CalendarUnit): Calendar {
-  const known = calendars.get(block) ?? {};
-  calendars.set(block, known);
+  const known = getOrInsert(calendars, block, () => ({}));
   known[unit] ??= new Calendar(block, unit);
   return known[unit];
 }

@@ -1,6 +1,7 @@
 import type { Field } from "../../definition/config.ts";
 import { type Values, valuesOf } from "../../segment/column/values.ts";
 import { sum } from "../../store/units.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { Stats } from "../answer.ts";
 import type { Matches } from "../search.ts";
 import { StatsSum } from "./stats.ts";
@@ -64,7 +65,7 @@ function addSegment(
   const members = new Map<number, number[]>();
   for (const doc of docs) {
     for (const code of keywords.codes.termCodesOf(keywords.codes.of(doc)))
-      (members.get(code) ?? (members.set(code, []).get(code) as number[])).push(doc);
+      getOrInsert(members, code, () => []).push(doc);
   }
   for (const [code, own] of members) sums.get(keywords.terms.termOf(code))?.addDocuments(numbers, own);
 }

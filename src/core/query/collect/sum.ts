@@ -1,4 +1,5 @@
 import type { TermBlock } from "../../segment/column/terms.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { FieldValue } from "../../values/value-type.ts";
 import type { Stats } from "../answer.ts";
 
@@ -24,7 +25,7 @@ export class DecimalSum {
 
   /** Adds the number that has this code, so many times. */
   add(block: TermBlock, code: number, times = 1): void {
-    if (this.#latest?.block !== block) this.#latest = { block, parsed: parsedOf(block) };
+    if (this.#latest?.block !== block) this.#latest = { block, parsed: getOrInsert(parsedBlocks, block, parsedOf) };
     const { digits, places } = this.#latest.parsed;
     const place = places[code - block.first] as number;
     const product = times * (digits[code - block.first] as number);
@@ -68,8 +69,6 @@ export class DecimalSum {
 }
 
 function parsedOf(block: TermBlock): Parsed {
-  const known = parsedBlocks.get(block);
-  if (known) return known;
   const length = block.end - block.first;
   const parsed = { digits: new Float64Array(length), places: new Uint8Array(length) };
   for (let i = 0; i < length; i++) {
@@ -78,7 +77,6 @@ function parsedOf(block: TermBlock): Parsed {
     parsed.digits[i] = Number(digitsOf(term));
     parsed.places[i] = point < 0 ? 0 : term.length - point - 1;
   }
-  parsedBlocks.set(block, parsed);
   return parsed;
 }
 

@@ -3,6 +3,7 @@ import { type Codes, NO_VALUE } from "../../segment/column/codes.ts";
 import type { ColumnPart } from "../../segment/column/column.ts";
 import type { Span, Terms } from "../../segment/column/terms.ts";
 import { Planned } from "../../segment/planned.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { Groups, Matches } from "../search.ts";
 
 // In the account's measure: passing over one document or code, and adding to the count of one named bucket.
@@ -94,7 +95,7 @@ function groupsByBucket(
   const members = new Map<string, number[]>();
   const membersOf = (bucket: string): number[] => {
     if (!members.has(bucket)) account.work(2 * BUCKET_WORK);
-    return members.get(bucket) ?? (members.set(bucket, []).get(bucket) as number[]);
+    return getOrInsert(members, bucket, () => []);
   };
   for (const [segment, { docs, codes, terms, byCode }] of tallies.entries()) {
     const [bucketOf, groupOf] = [buckets(terms), groups.bySegment[segment] as (doc: number) => number];

@@ -1,5 +1,5 @@
 import { quote } from "../../errors.ts";
-import { groupBy } from "../../values/group-by.ts";
+import { groupBy } from "../../values/maps.ts";
 import { LIMITS, refuse } from "../limits.ts";
 import type { Condition, CountQuery, Expression, ItemQuery, SearchQuery, SuggestQuery } from "../query.ts";
 import { parseWhere } from "./expression.ts";

@@ -11,6 +11,7 @@ import type { Postings } from "../../segment/postings.ts";
 import type { Segment } from "../../segment/segment.ts";
 import { textLength } from "../../segment/tables.ts";
 import { sum } from "../../store/units.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { Account } from "../account.ts";
 import type { Filter } from "../compile/filter.ts";
 import { testOf } from "./match/value-tests.ts";
@@ -63,9 +64,7 @@ export class Corpus {
 
   /** By segment. A column goes by local numbers and has hidden items too, so ask it about numbered documents only. */
   columns(field: Field): Column[] {
-    const columns = this.#columns.get(field) ?? this.segments.map((segment) => segment.column(field));
-    this.#columns.set(field, columns);
-    return columns;
+    return getOrInsert(this.#columns, field, () => this.segments.map((segment) => segment.column(field)));
   }
 
   /** Takes the local numbers of some documents, by segment. */
@@ -84,22 +83,18 @@ export class Corpus {
   meanLength(field: Field): Planned<number> {
     return this.#ofEachSegment((segment) => segment.textInfo(field)).map(([numbering, infos]) => {
       this.account.work(numbering.size);
-      const known = meanLengths.get(numbering) ?? new Map<string, number>();
-      meanLengths.set(numbering, known.set(field.name, known.get(field.name) ?? meanLengthOf(infos, numbering)));
-      return known.get(field.name) as number;
+      const known = getOrInsert(meanLengths, numbering, () => new Map());
+      return getOrInsert(known, field.name, () => meanLengthOf(infos, numbering));
     });
   }
 
   /** The terms whose letters are from `from` to `to`, both included. Each comes once, and some document has it. */
   postings(field: Field, table: TermTable, from: string, to: string): Planned<TermPostings[]> {
-    const name = JSON.stringify([field.name, table, from, to]);
-    const planned =
-      this.#postings.get(name) ??
+    return getOrInsert(this.#postings, JSON.stringify([field.name, table, from, to]), () =>
       this.#ofEachSegment((segment) => segment.postings(field, table, from, to)).map(([numbering, bySegment]) =>
         postingsByTerm(bySegment, numbering, this.account),
-      );
-    this.#postings.set(name, planned);
-    return planned;
+      ),
+    );
   }
 
   /** The segment that holds a document, and its local number. */
@@ -141,12 +136,9 @@ function postingsByTerm(bySegment: readonly Postings[][], numbering: Numbering, 
       if (!hasNumbered(stored, successors)) continue;
       const postings = account.hidesItems ? onlyNumbered(stored, successors) : stored;
       const { form, term, name, count } = postings;
-      const known = byTerm.get(name);
-      if (!known) byTerm.set(name, { form, term, parts: [{ postings, segment }], count });
-      else {
-        known.parts.push({ postings, segment });
-        known.count += count;
-      }
+      const known = getOrInsert(byTerm, name, () => ({ form, term, parts: [], count: 0 }));
+      known.parts.push({ postings, segment });
+      known.count += count;
     }
   }
   return [...byTerm.values()];

@@ -2,6 +2,7 @@ import type { Lease } from "../../catalog/lease.ts";
 import type { Scope } from "../../format/keys.ts";
 import type { Layout } from "../../format/layout.ts";
 import type { Bytes } from "../../values/bytes.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { FieldValue } from "../../values/value-type.ts";
 import type { Account } from "../account.ts";
 import type { ReadReport } from "../answer.ts";
@@ -42,9 +43,7 @@ export class Reads {
   reader(range: Range, after?: Bytes): RangeReader {
     const { partitions, prefixes, intervals, descending } = range;
     const key = JSON.stringify([partitions, prefixes, intervals, descending, after]);
-    const reader = this.#readers.get(key) ?? new RangeReader(this, range, after);
-    this.#readers.set(key, reader);
-    return reader;
+    return getOrInsert(this.#readers, key, () => new RangeReader(this, range, after));
   }
 
   /** Call before testing an item's values against a filter. */

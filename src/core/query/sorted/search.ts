@@ -3,6 +3,8 @@ import { sortedBy } from "../../format/sorted/lists.ts";
 import type { Column, ColumnPart } from "../../segment/column/column.ts";
 import { DictionaryColumn } from "../../segment/column/dictionary.ts";
 import { IN_MEMORY } from "../../segment/loader.ts";
+import { getOrInsert } from "../../values/maps.ts";
+import type { FieldValue } from "../../values/value-type.ts";
 import type { Plan } from "../answer.ts";
 import type { CompiledQuery } from "../compile/compiled.ts";
 import { refuseCursor } from "../cursor.ts";
@@ -74,13 +76,8 @@ export function sortedSearch(reads: Reads, query: CompiledQuery): Search {
 function matchesOf({ account }: Reads, hits: readonly Entry[], exact: boolean): Matches {
   const columns = new Map<Field, Column>();
   const parts = (field: Field): ColumnPart[] => {
-    const column =
-      columns.get(field) ??
-      DictionaryColumn.of(
-        field,
-        hits.map(({ view }) => view.values(field) ?? []),
-      );
-    columns.set(field, column);
+    const values = (): (readonly FieldValue[])[] => hits.map(({ view }) => view.values(field) ?? []);
+    const column = getOrInsert(columns, field, () => DictionaryColumn.of(field, values()));
     return [{ column, docs: Uint32Array.from(hits.keys()) }];
   };
   return { count: hits.length, exact, parts, loader: IN_MEMORY, account };

@@ -1,4 +1,5 @@
 import { fold, toHiragana } from "../../values/fold.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import { kindOf, type Text } from "../../values/words.ts";
 import { type Spelling, spellingOf, spellingsOf } from "./spelling.ts";
 
@@ -41,7 +42,8 @@ export function synonymsIn(query: Text, synonyms: Synonyms): SynonymUse[] {
 
 /** How the members of this word's groups can stand in a text. */
 export function synonymsOf(name: string, synonyms: Synonyms): Spelling[] {
-  return [...(groupsByKey(synonyms).get(keyOf(spellingOf(toHiragana(name)), isSpace)) ?? [])].flat();
+  const key = keyOf(spellingOf(toHiragana(name)), isSpace);
+  return [...(getOrInsert(prepared, synonyms, groupsByKey).get(key) ?? [])].flat();
 }
 
 /** The synonyms of the single words that start with these letters, if those are few. */
@@ -50,7 +52,9 @@ export function synonymsStarting(name: string, synonyms: Synonyms): Spelling[] {
   if (start.length < SHORTEST_START || synonyms.length === 0) return [];
   const isStarted = ({ letters, separators }: Spelling): boolean =>
     !separators.some(isSpace) && letters.join("").startsWith(start);
-  const groups = [...groupsByKey(synonyms)].flatMap(([key, own]) => (key.startsWith(start) ? [...own] : []));
+  const groups = [...getOrInsert(prepared, synonyms, groupsByKey)].flatMap(([key, own]) =>
+    key.startsWith(start) ? [...own] : [],
+  );
   const started = [...new Set(groups)].filter((spellings) => spellings.some(isStarted));
   return started.length <= MOST_GROUPS ? started.flat().filter((each) => !isStarted(each)) : [];
 }
@@ -71,8 +75,6 @@ export function wordSpans({ folded, breaks }: Text): [from: number, to: number][
 
 /** The spellings of each group, under each way in which one of its members can be typed. */
 function groupsByKey(synonyms: Synonyms): Map<string, Set<readonly Spelling[]>> {
-  const known = prepared.get(synonyms);
-  if (known) return known;
   const groups = new Map<string, Set<readonly Spelling[]>>();
   for (const group of synonyms) {
     const spellings = group.flatMap((member) =>
@@ -86,7 +88,6 @@ function groupsByKey(synonyms: Synonyms): Map<string, Set<readonly Spelling[]>> 
       groups.set(key, (groups.get(key) ?? new Set()).add(spellings));
     }
   }
-  prepared.set(synonyms, groups);
   return groups;
 }
 

@@ -3,6 +3,7 @@ import { sum } from "../../store/units.ts";
 import { bisect } from "../../values/bisect.ts";
 import { TOP } from "../../values/bytes.ts";
 import { complement, EVERYTHING, type Interval, intersect } from "../../values/interval.ts";
+import { getOrInsert } from "../../values/maps.ts";
 import type { Test } from "../../values/value-type.ts";
 import { BYTES, type Codec } from "../encoding.ts";
 import type { Block, Table } from "../file.ts";
@@ -34,7 +35,7 @@ export class BlockedColumn implements Column {
   readonly #renumbered = new Map<Numbered, Map<Holders, Holders>>();
 
   constructor(field: Field, file: ColumnFile) {
-    this.spans = spansOf(file.table("terms"));
+    this.spans = getOrInsert(knownSpans, file.table("terms"), spansOf);
     this.#field = field;
     this.#file = file;
     this.#termCount = (this.spans.at(-1) as Span).end - 1;
@@ -123,10 +124,8 @@ export class BlockedColumn implements Column {
   }
 
   #renumber(block: Holders, numbered: Numbered): Holders {
-    const known = this.#renumbered.get(numbered) ?? new Map<Holders, Holders>();
-    const own = known.get(block) ?? renumbered(block, numbered);
-    this.#renumbered.set(numbered, known.set(block, own));
-    return own;
+    const known = getOrInsert(this.#renumbered, numbered, () => new Map());
+    return getOrInsert(known, block, () => renumbered(block, numbered));
   }
 
   #states(bits: number): Planned<Fill> {
@@ -172,18 +171,13 @@ export class BlockedColumn implements Column {
   }
 }
 
-function spansOf(table: Table): Span[] {
-  const { keys, firsts } = table;
-  const spans =
-    knownSpans.get(table) ??
-    keys.map((from, i) => ({
-      from,
-      to: keys[i + 1] ?? TOP,
-      first: 1 + (firsts[i] as number),
-      end: 1 + (firsts[i + 1] as number),
-    }));
-  knownSpans.set(table, spans);
-  return spans;
+function spansOf({ keys, firsts }: Table): Span[] {
+  return keys.map((from, i) => ({
+    from,
+    to: keys[i + 1] ?? TOP,
+    first: 1 + (firsts[i] as number),
+    end: 1 + (firsts[i + 1] as number),
+  }));
 }
 
 function bytesOf({ blocks }: Table, some: readonly number[]): number {

@@ -14,7 +14,7 @@ import { addressOf, keyOf, partitionOf } from "../../../store/row-key.ts";
 import type { Runtime } from "../../../store/runtime.ts";
 import { REVISION, type Write } from "../../../store/store.ts";
 import type { Item } from "../../../values/attribute.ts";
-import { groupBy } from "../../../values/group-by.ts";
+import { groupBy } from "../../../values/maps.ts";
 import { commit, planSteps, requestWrite, type Transaction, transactionsFor } from "../../../write/commit.ts";
 import { type HeadReading, ITEMS_PER_READ, readHeads } from "../../../write/observe.ts";
 import { type Audit, nameOfRow, type VerifyOptions } from "../audit.ts";

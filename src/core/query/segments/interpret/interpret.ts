@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../values/maps.ts";
 import { lettersOf } from "../../../values/words.ts";
 import type { TextSearch } from "../../compile/compiled.ts";
 import type { Interpretation, WordChoice } from "../../cursor.ts";
@@ -66,9 +67,7 @@ export class Interpreter {
 
   /** The same choice gives the same word, so it is looked up once. */
   wordOf(choice: WordChoice): Word {
-    const word = this.#words.get(keyOf(choice)) ?? wordOf(this.#finder.text, choice);
-    this.#words.set(keyOf(choice), word);
-    return word;
+    return getOrInsert(this.#words, keyOf(choice), () => wordOf(this.#finder.text, choice));
   }
 
   /** Splits Japanese; then, only if no item has every word, corrects words; and then drops some. */

@@ -1,5 +1,6 @@
 import { Planned } from "../../../segment/planned.ts";
 import { hasUnusableText } from "../../../segment/tables.ts";
+import { getOrInsert } from "../../../values/maps.ts";
 import type { TextSearch } from "../../compile/compiled.ts";
 import type { Word } from "../../text/query-words.ts";
 import type { Corpus } from "../corpus.ts";
@@ -37,7 +38,7 @@ export class WordFinder {
   }
 
   plan(words: readonly Word[]): Planned<FoundWord[]> {
-    return Planned.all(words.map((word) => this.#planned.get(word) ?? this.#planWord(word)));
+    return Planned.all(words.map((word) => getOrInsert(this.#planned, word, () => this.#planWord(word))));
   }
 
   find(words: readonly Word[]): Promise<FoundWord[]> {
@@ -73,12 +74,10 @@ export class WordFinder {
     const spellings = word.spellings.map((each) => (text.wordStartsOnly ? { ...each, starts: true } : each));
     const fields = text.fields.slice(0, word.inFirstField ? 1 : undefined);
     const lookups = fields.map((field) => Planned.all(spellings.map((each) => findSpelling(corpus, field, each))));
-    const planned = Planned.all([corpus.numbering, Planned.all(lookups)]).map(([numbering, byField]) => {
+    return Planned.all([corpus.numbering, Planned.all(lookups)]).map(([numbering, byField]) => {
       const found = new Occurrences(numbering, corpus.account);
       for (const [field, finds] of byField.entries()) for (const find of finds) found.add(find(field << FIELD_SHIFT));
       return { word, found };
     });
-    this.#planned.set(word, planned);
-    return planned;
   }
 }

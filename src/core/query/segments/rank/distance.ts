@@ -3,6 +3,7 @@ import type { TermBlock, Terms } from "../../../segment/column/terms.ts";
 import { valuesOf } from "../../../segment/column/values.ts";
 import type { Planned } from "../../../segment/planned.ts";
 import { type Point, pointOf, squaredChord } from "../../../values/geo.ts";
+import { getOrInsert } from "../../../values/maps.ts";
 import type { Origin } from "../../compile/compiled.ts";
 import type { Corpus } from "../corpus.ts";
 import { numericRule, type Rule } from "./rules.ts";
@@ -25,7 +26,7 @@ export function distanceRule(corpus: Corpus, { field, centre }: Origin, descendi
 
 function distancesIn(codes: Codes, terms: Terms, origin: Point, sign: number): (local: number) => number {
   const points = new Float64Array(3 * terms.count);
-  for (const block of terms.blocks) points.set(pointsOf(block), 3 * (block.first - 1));
+  for (const block of terms.blocks) points.set(getOrInsert(pointsOfBlock, block, pointsOf), 3 * (block.first - 1));
   const chordTo = (termCode: number): number => {
     const at = 3 * (termCode - 1);
     return squaredChord(origin, points[at] as number, points[at + 1] as number, points[at + 2] as number);
@@ -39,11 +40,8 @@ function distancesIn(codes: Codes, terms: Terms, origin: Point, sign: number): (
 }
 
 function pointsOf(block: TermBlock): Float64Array {
-  const known = pointsOfBlock.get(block);
-  if (known) return known;
   const points = new Float64Array(3 * (block.end - block.first));
   for (let code = block.first; code < block.end; code++)
     points.set(pointOf(block.termOf(code)), 3 * (code - block.first));
-  pointsOfBlock.set(block, points);
   return points;
 }

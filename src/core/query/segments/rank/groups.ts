@@ -2,6 +2,7 @@ import type { Field } from "../../../definition/config.ts";
 import type { Codes } from "../../../segment/column/codes.ts";
 import type { TermBlock, Terms } from "../../../segment/column/terms.ts";
 import { Planned } from "../../../segment/planned.ts";
+import { getOrInsert } from "../../../values/maps.ts";
 import type { Groups } from "../../search.ts";
 import type { Corpus } from "../corpus.ts";
 import { type DocList, DocSet } from "../doc-set.ts";
@@ -76,14 +77,14 @@ function groupsOf(columns: readonly { codes: Codes; terms: Terms }[]): Groups {
 
 function translation(larger: Terms, smaller: Terms): Uint32Array {
   const [ofLarger, ofSmaller] = [larger.blocks[0], smaller.blocks[0]] as [TermBlock, TermBlock];
-  const byLarger = translations.get(ofSmaller) ?? new WeakMap<TermBlock, Uint32Array>();
-  translations.set(ofSmaller, byLarger);
-  const known = byLarger.get(ofLarger);
-  if (known) return known;
+  const byLarger = getOrInsert(translations, ofSmaller, () => new WeakMap());
+  return getOrInsert(byLarger, ofLarger, () => codesIn(larger, smaller));
+}
+
+function codesIn(larger: Terms, smaller: Terms): Uint32Array {
   const codeOfTerm = new Map<string, number>();
   for (let code = 1; code <= smaller.count; code++) codeOfTerm.set(smaller.termOf(code), code);
   const codes = new Uint32Array(smaller.count + 1);
   for (let code = 1; code <= larger.count; code++) codes[codeOfTerm.get(larger.termOf(code)) ?? 0] = code;
-  byLarger.set(ofLarger, codes);
   return codes;
 }
