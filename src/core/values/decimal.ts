@@ -61,10 +61,27 @@ export function canonicalNumber(text: string): string | undefined {
   return decimal && formatDecimal(decimal);
 }
 
-/** The exact sum of canonical numbers. Undefined if DynamoDB could not hold it. */
+/** An exact number of any size: `units` divided by 10 to the power of `places`. */
+export interface FixedPoint {
+  readonly units: bigint;
+  readonly places: number;
+}
+
+/** Takes plain notation. */
+export function fixedPoint(number: string): FixedPoint {
+  const [whole, fraction = ""] = number.split(".");
+  return { units: BigInt(whole + fraction), places: fraction.length };
+}
+
+export function plus(a: FixedPoint, b: FixedPoint): FixedPoint {
+  if (a.places < b.places) return plus(b, a);
+  return { units: a.units + b.units * 10n ** BigInt(a.places - b.places), places: a.places };
+}
+
+/** The exact sum of one or more canonical numbers. Undefined if DynamoDB could not hold it. */
 export function sumOf(numbers: readonly string[]): string | undefined {
-  const { units, decimals } = addUp(numbers);
-  return canonicalNumber(`${units}e-${decimals}`);
+  const { units, places } = numbers.map(fixedPoint).reduce(plus);
+  return canonicalNumber(`${units}e-${places}`);
 }
 
 /**
@@ -72,10 +89,10 @@ export function sumOf(numbers: readonly string[]): string | undefined {
  * many as its longest member if that is more, or it could lie outside the least and the greatest.
  */
 export function averageOf(numbers: readonly string[]): string | undefined {
-  const { units, decimals } = addUp(numbers);
+  const { units, places } = numbers.map(fixedPoint).reduce(plus);
   const count = BigInt(numbers.length);
   const scaled = units * 10n ** BigInt(AVERAGE_DECIMALS);
-  const exponent = -decimals - AVERAGE_DECIMALS;
+  const exponent = -places - AVERAGE_DECIMALS;
   const exact = scaled % count === 0n ? canonicalNumber(`${scaled / count}e${exponent}`) : undefined;
   const digits = numbers.reduce((most, number) => Math.max(most, countDigits(number)), AVERAGE_DIGITS);
   return exact ?? rounded(scaled / count, exponent, digits);
@@ -87,12 +104,4 @@ function rounded(units: bigint, exponent: number, digits: number): string | unde
   const excess = Math.max(0, `${sign * units}`.length - digits);
   const step = 10n ** BigInt(excess);
   return canonicalNumber(`${(units + (sign * step) / 2n) / step}e${exponent + excess}`);
-}
-
-/** The sum is `units` divided by 10 to the power of `decimals`. */
-function addUp(numbers: readonly string[]): { units: bigint; decimals: number } {
-  const parts = numbers.map((number) => number.split("."));
-  const decimals = parts.reduce((most, [, fraction = ""]) => Math.max(most, fraction.length), 0);
-  const units = parts.reduce((sum, [whole, fraction = ""]) => sum + BigInt(whole + fraction.padEnd(decimals, "0")), 0n);
-  return { units, decimals };
 }

@@ -1,6 +1,6 @@
 import type { TermBlock } from "../../segment/column/terms.ts";
+import { type FixedPoint, fixedPoint, plus } from "../../values/decimal.ts";
 import { getOrInsert } from "../../values/maps.ts";
-import type { FieldValue } from "../../values/value-type.ts";
 import type { Stats } from "../answer.ts";
 
 /** An average has this many more decimal places than the values have, the last of them rounded. */
@@ -20,7 +20,7 @@ export class DecimalSum {
   #count = 0;
   /** By count of places. Each group of a count has a sum, so this is only as long as it has to be. */
   readonly #small: number[] = [];
-  readonly #large = new Map<number, bigint>();
+  #large = fixedPoint("0");
   #latest?: { readonly block: TermBlock; readonly parsed: Parsed };
 
   /** Adds the number that has this code, so many times. */
@@ -33,38 +33,29 @@ export class DecimalSum {
     this.#count += times;
     if (Math.abs(sofar) + Math.abs(product) <= Number.MAX_SAFE_INTEGER) this.#small[place] = sofar + product;
     else {
-      const exact = BigInt(times) * BigInt(digitsOf(block.termOf(code)));
-      this.#large.set(place, (this.#large.get(place) ?? 0n) + BigInt(sofar) + exact);
+      const exact = BigInt(times) * fixedPoint(block.termOf(code)).units;
+      this.#large = plus(this.#large, { units: BigInt(sofar) + exact, places: place });
       this.#small[place] = 0;
     }
   }
 
   /** Adds the sum of so many other numbers. */
   addSum(sum: string, count: number): void {
-    const place = sum.split(".")[1]?.length ?? 0;
-    this.#large.set(place, (this.#large.get(place) ?? 0n) + BigInt(digitsOf(sum)));
+    this.#large = plus(this.#large, fixedPoint(sum));
     this.#count += count;
   }
 
   /** There is no average if nothing was added. */
   get totals(): Pick<Stats, "count" | "sum" | "avg"> {
-    const { digits, places } = this.#total();
-    const totals = { count: this.#count, sum: decimalOf(digits, places), avg: undefined };
-    if (this.#count === 0) return totals;
+    const parts = this.#small.map((value, places) => ({ units: BigInt(value), places }));
+    const sum = plainNotation(parts.reduce(plus, this.#large));
+    if (this.#count === 0) return { count: 0, sum, avg: undefined };
+    // Its text has no needless place, so the average does not depend on the order of adding.
+    const { units, places } = fixedPoint(sum);
     const count = BigInt(this.#count);
-    const twice = 2n * digits * 10n ** BigInt(AVERAGE_PLACES);
-    const average = (twice + (digits < 0n ? -count : count)) / (2n * count);
-    return { ...totals, avg: decimalOf(average, places + AVERAGE_PLACES) };
-  }
-
-  /** With no needless place, so that it does not depend on the order of adding. */
-  #total(): { digits: bigint; places: number } {
-    const parts = [...this.#large];
-    for (const [place, value] of this.#small.entries()) if (value) parts.push([place, BigInt(value)]);
-    let places = Math.max(0, ...parts.map(([place]) => place));
-    let digits = parts.reduce((sum, [place, value]) => sum + value * 10n ** BigInt(places - place), 0n);
-    for (; places > 0 && digits % 10n === 0n; places--) digits /= 10n;
-    return { digits, places };
+    const twice = 2n * units * 10n ** BigInt(AVERAGE_PLACES);
+    const average = (twice + (units < 0n ? -count : count)) / (2n * count);
+    return { count: this.#count, sum, avg: plainNotation({ units: average, places: places + AVERAGE_PLACES }) };
   }
 }
 
@@ -74,20 +65,15 @@ function parsedOf(block: TermBlock): Parsed {
   for (let i = 0; i < length; i++) {
     const term = block.termOf(block.first + i);
     const point = term.indexOf(".");
-    parsed.digits[i] = Number(digitsOf(term));
+    parsed.digits[i] = Number(term.replace(".", ""));
     parsed.places[i] = point < 0 ? 0 : term.length - point - 1;
   }
   return parsed;
 }
 
-/** A number's term is in plain notation. */
-function digitsOf(term: FieldValue): string {
-  return term.replace(".", "");
-}
-
-function decimalOf(digits: bigint, places: number): string {
-  const text = `${digits < 0n ? -digits : digits}`.padStart(places + 1, "0");
+function plainNotation({ units, places }: FixedPoint): string {
+  const text = `${units < 0n ? -units : units}`.padStart(places + 1, "0");
   const point = text.length - places;
   const fraction = text.slice(point).replace(/0+$/, "");
-  return `${digits < 0n ? "-" : ""}${text.slice(0, point)}${fraction && `.${fraction}`}`;
+  return `${units < 0n ? "-" : ""}${text.slice(0, point)}${fraction && `.${fraction}`}`;
 }
