@@ -2,7 +2,7 @@ import type { Lease } from "../../core/catalog/lease.ts";
 import { findIndex } from "../../core/definition/config.ts";
 import { type Definition, defineIndex } from "../../core/definition/definition.ts";
 import type { Stack } from "../../core/definition/stack.ts";
-import { distinctKeys } from "../../core/format/item-id.ts";
+import { distinctKeys, keyIn } from "../../core/format/item-id.ts";
 import { backfill } from "../../core/maintain/build/backfill.ts";
 import { leaseTarget, setTargets } from "../../core/maintain/build/targets.ts";
 import { runFanOuts } from "../../core/maintain/fan-out/fan-out-job.ts";
@@ -12,7 +12,6 @@ import { type Pace, Pacer, UNLIMITED } from "../../core/store/pacer.ts";
 import { AWS_TIMING, createRuntime, type Runtime } from "../../core/store/runtime.ts";
 import { MAX_BATCH_GET } from "../../core/store/store.ts";
 import type { Item } from "../../core/values/attribute.ts";
-import { project } from "../../core/values/paths.ts";
 import { applyRecords } from "../../core/write/apply-records.ts";
 import type { ChangeRecord } from "../../core/write/records.ts";
 import { sync, throwIfFailed } from "../../core/write/sync.ts";
@@ -92,10 +91,7 @@ export class MemoryIndex {
     const records = changes.map(({ oldImage, newImage }, i): ChangeRecord => {
       const row = (newImage ?? oldImage) as Item;
       this.tables.set(table, row, newImage);
-      const keys = project(
-        row,
-        this.tables.keyOf(table).map(({ name }) => [name]),
-      );
+      const keys = keyIn(row, this.tables.keyOf(table));
       const eventName = newImage ? (oldImage ? "MODIFY" : "INSERT") : "REMOVE";
       return { table, sequenceNumber: `${i}`, eventName, keys, oldImage, newImage };
     });

@@ -1,5 +1,6 @@
 import type { SourceConfig } from "../../core/definition/config.ts";
 import { quote, refuseInput as refuse } from "../../core/errors.ts";
+import { keyIn } from "../../core/format/item-id.ts";
 import { fingerprint, type Item, itemToJson, valueAt } from "../../core/values/attribute.ts";
 import { counted } from "../terminal.ts";
 import { KeyTable } from "./key-table.ts";
@@ -75,7 +76,7 @@ export class Duplicates {
 
 /** Equal exactly when DynamoDB holds two keys of a table equal: 1 and 1.0 are one number. */
 export function keyOf(item: Item, { key }: SourceConfig): string {
-  return itemToJson(Object.fromEntries(key.map(({ name }) => [name, item[name] ?? { NULL: true }])));
+  return itemToJson(keyIn(item, key));
 }
 
 function describe(earlier: LocatedItem, later: LocatedItem, source: SourceConfig): string {

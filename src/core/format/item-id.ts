@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { SCALAR_TYPES } from "../definition/config.ts";
+import { type KeyAttribute, SCALAR_TYPES } from "../definition/config.ts";
 import { type Definition, identityOf } from "../definition/definition.ts";
 import { type Item, toJson, valueAt } from "../values/attribute.ts";
 import { type Bytes, fromBinary } from "../values/bytes.ts";
@@ -16,6 +16,11 @@ export function identify(definition: Definition, row: Item): Item | undefined {
     return value?.[SCALAR_TYPES[type]] === undefined ? [] : [[name, value] as const];
   });
   return pairs.length === identityOf(definition).length ? Object.fromEntries(pairs) : undefined;
+}
+
+/** A row's key in its own table. */
+export function keyIn(row: Item, key: readonly KeyAttribute[]): Item {
+  return Object.fromEntries(key.map(({ name }) => [name, row[name] ?? { NULL: true }]));
 }
 
 export function itemId(definition: Pick<Definition, "key" | "latestPerPartition">, key: Item): ItemId {

@@ -88,19 +88,17 @@ export class FileWriter {
       docs.toSorted((a, b) => a - b).map((doc, i, sorted) => doc - (sorted[i - 1] ?? 0));
     const stored: StoredDirectory = [this.#tables, [...deletions].map(([id, docs]) => [id, distances(docs)])];
     const raw = Buffer.from(JSON.stringify(stored));
-    const directory = deflateRawSync(raw);
-    const parts: Buffer[] = [directory];
-    let end = directory.length;
+    const packed = deflateRawSync(raw);
+    const directory = { offset: 0, bytes: packed.length, rawBytes: raw.length };
+    const nextBlock = blocksAfter(directory);
+    const parts: Buffer[] = [packed];
+    let end = packed.length;
     for (const block of this.#blocks) {
-      const offset = offsetAfter(end, block.length);
+      const { offset } = nextBlock(block.length);
       parts.push(Buffer.alloc(offset - end), block);
       end = offset + block.length;
     }
-    return {
-      data: Buffer.concat(parts),
-      directory: { offset: 0, bytes: directory.length, rawBytes: raw.length },
-      rawBytes: this.#rawBytes + raw.length,
-    };
+    return { data: Buffer.concat(parts), directory, rawBytes: this.#rawBytes + raw.length };
   }
 }
 
@@ -120,33 +118,29 @@ function roughSize(bytes: number): number {
   return Math.round(bytes / step) * step;
 }
 
-/** A block that fits one page is never split between two. */
-function offsetAfter(end: number, bytes: number): number {
-  const room = PAGE_BYTES - (end % PAGE_BYTES);
-  return bytes > room && bytes <= PAGE_BYTES ? end + room : end;
+/** Each call of the result says where the file's next block is. One that fits a page is never split between two. */
+function blocksAfter(directory: Block): (bytes: number, rawBytes?: number) => Block {
+  let end = directory.bytes;
+  return (bytes, rawBytes = 0) => {
+    const room = PAGE_BYTES - (end % PAGE_BYTES);
+    const offset = bytes > room && bytes <= PAGE_BYTES ? end + room : end;
+    end = offset + bytes;
+    return { offset, bytes, rawBytes };
+  };
 }
 
 /** Where uncompressed blocks of these sizes are, if they are the first after the directory. */
 export function uncompressedBlocksAfter(directory: Block, sizes: readonly number[]): Block[] {
-  let end = directory.bytes;
-  return sizes.map((rawBytes) => {
-    const bytes = rawBytes + DEFLATE_HEADER_BYTES;
-    const offset = offsetAfter(end, bytes);
-    end = offset + bytes;
-    return { offset, bytes, rawBytes };
-  });
+  const nextBlock = blocksAfter(directory);
+  return sizes.map((rawBytes) => nextBlock(rawBytes + DEFLATE_HEADER_BYTES, rawBytes));
 }
 
 export function directoryCodec(directory: Block): Codec<Directory> {
   const decode = (raw: Buffer): Directory => {
     const [tables, deletions]: StoredDirectory = JSON.parse(raw.toString());
-    let end = directory.bytes;
+    const nextBlock = blocksAfter(directory);
     const tableOf = ([name, sizes, rawSizes, keys, counts]: StoredTable): [string, Table] => {
-      const blocks = sizes.map((bytes, i) => {
-        const offset = offsetAfter(end, bytes);
-        end = offset + bytes;
-        return { offset, bytes, rawBytes: rawSizes[i] ?? 0 };
-      });
+      const blocks = sizes.map((bytes, i) => nextBlock(bytes, rawSizes[i]));
       return [name, { blocks, keys, firsts: runningSums([0, ...counts]) }];
     };
     return {

@@ -3,7 +3,7 @@ import type { Lease } from "../catalog/lease.ts";
 import { SakuinError } from "../errors.ts";
 import { manifestKey, pendingPartition, type Shard } from "../format/keys.ts";
 import type { Layout } from "../format/layout.ts";
-import { getEach, pages } from "../store/batches.ts";
+import { pages } from "../store/batches.ts";
 import { rowsIn } from "../store/row-key.ts";
 import { REVISION } from "../store/store.ts";
 import type { AttributeValue, Item } from "../values/attribute.ts";
@@ -37,12 +37,9 @@ export interface Manifest {
 }
 
 /** Always consistent. An older manifest may lack the very changes whose pending rows have just been deleted. */
-export async function readManifests(
-  { runtime, index, generation }: Lease,
-  shards: readonly Shard[],
-): Promise<Manifest[]> {
-  const keys = shards.map((shard) => manifestKey(generation, shard));
-  const rows = await getEach(runtime, { table: generation.definition.indexTable, keys, consistent: true });
+export async function readManifests(lease: Lease, shards: readonly Shard[]): Promise<Manifest[]> {
+  const { index, generation } = lease;
+  const rows = await lease.read(shards.map((shard) => manifestKey(generation, shard)));
   return rows.map((row) => {
     const manifest = manifestOfRow(row);
     if (manifest) return manifest;

@@ -1,4 +1,5 @@
 import type { Lease } from "../catalog/lease.ts";
+import type { KeyAttribute } from "../definition/config.ts";
 import { attributesRead, type Definition } from "../definition/definition.ts";
 import { meetsWhere } from "../definition/where.ts";
 import { type Head, readHead } from "../format/head.ts";
@@ -6,7 +7,7 @@ import { type ItemId, itemId } from "../format/item-id.ts";
 import { headKey } from "../format/keys.ts";
 import { getAll } from "../store/batches.ts";
 import type { Runtime } from "../store/runtime.ts";
-import type { Item } from "../values/attribute.ts";
+import type { AttributeValue, Item } from "../values/attribute.ts";
 import { extractJoined, type JoinedExtract } from "./join/read-joined.ts";
 
 /** A head and a source row can take 400 KB each, and many times that as objects. This many fit in memory. */
@@ -65,13 +66,12 @@ async function readSources(runtime: Runtime, definition: Definition, keys: reado
   );
 }
 
-/** The last row of a partition among those that meet `where`. */
+/** The last row that meets `where`, in the partition of this key or row. */
 export async function readLatest(runtime: Runtime, definition: Definition, key: Item): Promise<Item | undefined> {
-  const [partition] = Object.entries(key).map(([name, value]) => ({ name, value }));
-  if (!partition) return undefined;
+  const { name } = definition.key[0] as KeyAttribute;
   const request = {
     table: definition.sourceTable,
-    partition,
+    partition: { name, value: key[name] as AttributeValue },
     attributes: attributesRead(definition),
     descending: true,
   };

@@ -1,6 +1,7 @@
 import type { IndexConfig } from "../../core/definition/config.ts";
 import { attributesRead, type Definition, defineIndex } from "../../core/definition/definition.ts";
 import { meetsWhere } from "../../core/definition/where.ts";
+import { keyIn } from "../../core/format/item-id.ts";
 import { getOne, removeAll } from "../../core/store/batches.ts";
 import type { Runtime } from "../../core/store/runtime.ts";
 import { fingerprint, type Item, itemBytes, valueAt } from "../../core/values/attribute.ts";
@@ -10,7 +11,7 @@ import type { RunnerParts } from "../runner.ts";
 import { type Draft, type Edit, type ItemRequest, refuse, type Written } from "./changes.ts";
 import { draftOf, edited, keyFrom, type Surroundings } from "./edits.ts";
 import { type Column, pageIndex } from "./model.ts";
-import { addItem, keyIn, updateItem } from "./source-writer.ts";
+import { addItem, updateItem } from "./source-writer.ts";
 
 const MAX_ITEM_BYTES = 400 * 1024;
 const ROWS_CONSULTED = 1000;
@@ -42,18 +43,18 @@ export async function act(parts: PageParts, index: IndexConfig, request: ItemReq
   }
 
   let after = before;
-  if (action === "delete") await removeAll(runtime, table, [keyIn(definition, before)]);
+  if (action === "delete") await removeAll(runtime, table, [keyIn(before, definition.key)]);
   else {
     const clock =
       action === "login" ? (columns.find(({ title }) => title === login) ?? refuse("malformed")) : undefined;
     const setClock = clock && [{ column: clock.title, before: draftOf(before, clock, around).text, after: "now" }];
     after = edited(before, columns, setClock ?? (isNew ? withRequired(columns, edits) : edits), around);
     if (itemBytes(after) > MAX_ITEM_BYTES) refuse("tooLarge");
-    const sameKey = fingerprint(keyIn(definition, before)) === fingerprint(keyIn(definition, after));
+    const sameKey = fingerprint(keyIn(before, definition.key)) === fingerprint(keyIn(after, definition.key));
     if (!sameKey && action === "edit") refuse("malformed");
     if (clock?.key) {
       // The index shows the row with the greatest sort key, so a login in any other row would never be seen.
-      const order = compareSortKeys(definition, after, (await latestBeside(runtime, definition, before)) ?? before);
+      const order = compareSortKeys(definition, after, (await readLatest(runtime, definition, before)) ?? before);
       if (order < 0) refuse("sortsLower");
       if (order === 0) return { milliseconds: 0, note: "sameTime" };
     }
@@ -86,15 +87,9 @@ async function surroundings(runtime: Runtime, definition: Definition): Promise<S
 async function noteOn(runtime: Runtime, definition: Definition, row: Item, deleted: boolean): Promise<Written["note"]> {
   if (!deleted && !meetsWhere(definition.where, row)) return "excluded";
   if (!definition.latestPerPartition) return undefined;
-  const latest = await latestBeside(runtime, definition, row);
+  const latest = await readLatest(runtime, definition, row);
   if (!latest || compareSortKeys(definition, latest, row) === 0) return undefined;
   return deleted ? "earlierRow" : "laterRow";
-}
-
-/** The row that the index holds for this row's partition. */
-function latestBeside(runtime: Runtime, definition: Definition, row: Item): Promise<Item | undefined> {
-  const partition = Object.entries(row).filter(([name]) => name === definition.key[0]?.name);
-  return readLatest(runtime, definition, Object.fromEntries(partition));
 }
 
 /** In DynamoDB's order: numbers by value, strings and binary by their bytes. */

@@ -1,15 +1,12 @@
 import { type DynamoDBClient, PutItemCommand, UpdateItemCommand } from "@aws-sdk/client-dynamodb";
 import type { Definition } from "../../core/definition/definition.ts";
 import { hasCode } from "../../core/errors.ts";
+import { keyIn } from "../../core/format/item-id.ts";
 import { withStoreFaults } from "../../core/store/faults.ts";
 import { fingerprint, type Item, valueAt } from "../../core/values/attribute.ts";
 import { type Reason, refuse } from "./changes.ts";
 
 // Writes to a source table as an application would, and never over what someone else has written meanwhile.
-
-export function keyIn({ key }: Definition, item: Item): Item {
-  return Object.fromEntries(Object.entries(item).filter(([name]) => key.some((part) => part.name === name)));
-}
 
 export async function addItem(client: DynamoDBClient, definition: Definition, item: Item): Promise<void> {
   const command = new PutItemCommand({
@@ -48,7 +45,7 @@ export async function updateItem(
 
   const command = new UpdateItemCommand({
     TableName: definition.sourceTable,
-    Key: keyIn(definition, before),
+    Key: keyIn(before, definition.key),
     UpdateExpression: actions.map(([verb, list]) => `${verb} ${list.join(", ")}`).join(" "),
     ConditionExpression: conditions.join(" AND "),
     ExpressionAttributeNames: names,

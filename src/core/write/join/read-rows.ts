@@ -3,6 +3,7 @@ import type { Lease } from "../../catalog/lease.ts";
 import type { KeyAttribute } from "../../definition/config.ts";
 import { accessOf, type Join, MAX_JOINED_ROWS } from "../../definition/joins.ts";
 import { meetsWhere } from "../../definition/where.ts";
+import { keyIn } from "../../format/item-id.ts";
 import { copyLayout, partitionOfCopies, readCopy } from "../../format/join/copies.ts";
 import { hasJoinValue, type JoinValue, keyValueIn } from "../../format/join/join-values.ts";
 import { type JoinedRow, JoinedRows, joinedRowOf } from "../../format/join/joined-rows.ts";
@@ -13,7 +14,6 @@ import { MAX_BATCH_GET, type QueryRequest } from "../../store/store.ts";
 import { type AttributeValue, fingerprint, type Item } from "../../values/attribute.ts";
 import { encodeStringPrefix } from "../../values/bytes.ts";
 import { startingWith } from "../../values/interval.ts";
-import { project } from "../../values/paths.ts";
 
 // Every read here is consistent, so it sees each change whose writer did not find the item's link.
 
@@ -44,14 +44,13 @@ async function* getRows(
   join: Join,
   values: readonly JoinValue[],
 ): AsyncGenerator<[JoinValue, JoinedRow[]]> {
-  const keyPaths = join.key.map(({ name }) => [name]);
   const keyOf = (value: JoinValue): Item =>
     Object.fromEntries(join.key.map((part) => [part.name, keyValueIn(join, value, part) as AttributeValue]));
   for (const batch of chunks(values, MAX_BATCH_GET)) {
     const keys = [...new Map(batch.map(keyOf).map((key) => [fingerprint(key), key])).values()];
     const request = { table: join.table, keys, attributes: attributesOf(join), consistent: true };
     const rows = await retry(runtime, () => getAll(runtime, request));
-    const byKey = new Map(rows.map((row) => [fingerprint(project(row, keyPaths)), row]));
+    const byKey = new Map(rows.map((row) => [fingerprint(keyIn(row, join.key)), row]));
     for (const value of batch) {
       const row = byKey.get(fingerprint(keyOf(value)));
       const isJoined = row && meetsWhere(join.where, row) && hasJoinValue(join, row, value);
