@@ -1,6 +1,6 @@
-import { scopesOf } from "../src/core/format/content.ts";
 import { extract } from "../src/core/format/extract.ts";
 import { headKey } from "../src/core/format/keys.ts";
+import { scopesOf } from "../src/core/format/tenants.ts";
 import { readManifest } from "../src/core/segment/manifest.ts";
 import { partitionOf } from "../src/core/store/row-key.ts";
 import { ROW_OVERHEAD_BYTES, sum, type Units } from "../src/core/store/units.ts";

@@ -1,8 +1,8 @@
 import type { IndexConfig } from "../../core/definition/config.ts";
 import { defineIndex, isSearchIndex } from "../../core/definition/definition.ts";
 import type { Stack } from "../../core/definition/stack.ts";
-import { scopesOf } from "../../core/format/content.ts";
 import { prefixOf } from "../../core/format/keys.ts";
+import { scopesOf } from "../../core/format/tenants.ts";
 import { chunks } from "../../core/store/batches.ts";
 import { partitionOf } from "../../core/store/row-key.ts";
 import {

@@ -7,8 +7,7 @@ import {
   type KeyAttribute,
   type Match,
 } from "../definition/config.ts";
-import { fieldNamed } from "../definition/definition.ts";
-import { accessOf, matchOn } from "../definition/joins.ts";
+import { matchOn } from "../definition/joins.ts";
 import { fillTemplate, pathsIn } from "../definition/template.ts";
 import type { Path } from "../values/attribute.ts";
 import { canonicalNumber } from "../values/decimal.ts";
@@ -19,7 +18,6 @@ import type { IndexFile } from "./schema.ts";
 export function* checkJoins(config: Config, index: IndexConfig, key: readonly KeyAttribute[]): Generator<Mistake> {
   for (const join of index.joins ?? []) yield* checkJoin(config, index, key, join);
   yield* checkWholeRows(index);
-  yield* checkRequired(config, index);
   for (const field of index.fields) yield* checkComputed(index, key, field);
 }
 
@@ -104,17 +102,6 @@ function* checkWholeRows({ joins = [], fields, store, derivedWhere = [] }: Index
   for (const [where, paths] of uses) {
     const whole = joins.find(({ name }) => paths.some((path) => path.length === 1 && path[0] === name));
     if (whole) yield { path: where, message: wholeRowMistake(whole.name) };
-  }
-}
-
-/** An item is in every combination of its required values, which would make tenants that no row names. */
-function* checkRequired({ sources }: Config, { joins = [], fields, require }: IndexConfig): Generator<Mistake> {
-  for (const join of joins) {
-    const key = sources.find(({ name }) => name === join.source)?.key ?? [];
-    const [first, second] = require.filter((name) => fieldNamed(fields, name)?.from[0]?.[0] === join.name);
-    if (second === undefined || join.latest === 1 || accessOf({ ...join, key }) === "key") continue;
-    const message = `"${first}" and "${second}" could come from different rows of "${join.name}"; require one attribute that holds both`;
-    yield { path: ["require"], message };
   }
 }
 

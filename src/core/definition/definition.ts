@@ -18,6 +18,11 @@ export interface Definition {
   /** The only paths that leave the source table. A path's index in this list is its slot in heads and entries. */
   readonly copied: readonly Path[];
   readonly require: readonly string[];
+  /**
+   * Set if two required fields read one attribute. If that is a list, each of its members names its own tenant. A
+   * generation of version 0.3 lacks this, and so keeps every combination of their values until it is replaced.
+   */
+  readonly requiresByMember?: true;
   readonly shards: number;
   readonly kind?: "search";
   /** The language and the versions of its dictionaries, whose readings the index stores. */
@@ -29,6 +34,7 @@ export interface Definition {
 export function defineIndex(stack: Stack, index: IndexConfig): Definition {
   const source = findSource(stack.config, index.source);
   const readings = index.fields.flatMap(({ reading }) => (reading ? [reading] : []));
+  const requiredAttributes = index.require.map((name) => fieldNamed(index.fields, name)?.from[0]?.[0]);
   // A search index has no sorted lists, so a change to `orderBy` must not rebuild it.
   const hasLists = !isSearchIndex(index);
   return {
@@ -47,6 +53,7 @@ export function defineIndex(stack: Stack, index: IndexConfig): Definition {
     fields: hasLists ? sorted(index.fields) : searchFields(index),
     copied: sorted(distinctPaths([...returnedPaths(source.key, index), ...readings])),
     require: sorted(index.require),
+    requiresByMember: new Set(requiredAttributes).size < requiredAttributes.length || undefined,
     shards: index.shards,
     kind: index.kind,
     language: index.language && JAPANESE,

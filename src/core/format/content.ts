@@ -1,12 +1,11 @@
 import type { Field } from "../definition/config.ts";
-import { type Definition, fieldNamed } from "../definition/definition.ts";
+import type { Definition } from "../definition/definition.ts";
 import { type AttributeValue, fingerprint, isMissing } from "../values/attribute.ts";
 import { pairUp } from "../values/geo.ts";
 import { number } from "../values/number.ts";
 import { valuesByPosition } from "../values/paths.ts";
 import { type FieldValue, isUnusable, UNUSABLE } from "../values/value-type.ts";
 import { fieldValuesOf, membersFor, type Report, type ReportField } from "./field-values.ts";
-import { type Scope, scopeOf, tenantsOf } from "./keys.ts";
 import { type Projection, projectionToAttributes, returnedPart, slotOf, slotsOf, valuesIn } from "./projection.ts";
 
 /** All that an index knows of one item. */
@@ -58,13 +57,6 @@ function valuesOfField(definition: Definition, projection: Projection, { type, f
     return new Map(found.filter(([, value]) => !isMissing(value)));
   });
   return pairUp(latitudes, longitudes);
-}
-
-/** The scopes in which an item can be found. */
-export function scopesOf(definition: Definition, content: Content | undefined): Scope[] {
-  if (!content) return [];
-  const required = definition.require.flatMap((name) => fieldNamed(definition.fields, name) ?? []);
-  return tenantsOf(required.map((field) => fieldValuesIn(definition, content, field))).map(scopeOf);
 }
 
 export function sameContent(a: Content | undefined, b: Content | undefined): boolean {

@@ -4,7 +4,7 @@ import { isSearchIndex } from "../definition/definition.ts";
 import { addressOf, partitionOf, rowKey, sortKeyOf } from "../store/row-key.ts";
 import type { Item } from "../values/attribute.ts";
 import { type Bytes, fromBinary, toBinary } from "../values/bytes.ts";
-import { type FieldValue, usable } from "../values/value-type.ts";
+import type { FieldValue } from "../values/value-type.ts";
 import { ID_BYTES, type ItemId } from "./item-id.ts";
 import type { Layout } from "./layout.ts";
 
@@ -55,11 +55,6 @@ export function shardsOf(layout: Layout, scope: Scope): Shard[] {
 
 function shardSuffix({ definition }: Layout, n: number): string {
   return definition.shards > 1 ? n.toString(36) : "";
-}
-
-/** Every way to take one value of each required field. An item that lacks one has none, so no query can reach it. */
-export function tenantsOf([first, ...rest]: readonly (readonly FieldValue[])[]): FieldValue[][] {
-  return first ? tenantsOf(rest).flatMap((tail) => usable(first).map((value) => [value, ...tail])) : [[]];
 }
 
 export function sortedPartition(layout: Layout, field: Field, scope: Scope, shard: number): string {

@@ -1,6 +1,6 @@
 import { type Definition, isSearchIndex } from "../definition/definition.ts";
 import type { Item } from "../values/attribute.ts";
-import { type Content, scopesOf } from "./content.ts";
+import type { Content } from "./content.ts";
 import { unusableEntries } from "./entries.ts";
 import type { ReportField } from "./field-values.ts";
 import type { Head, Step, StepOptions } from "./head.ts";
@@ -15,6 +15,7 @@ import { searchContent } from "./search/content.ts";
 import { sortedContent } from "./sorted/content.ts";
 import { sortedEntries } from "./sorted/entries.ts";
 import { sortedSteps } from "./sorted/steps.ts";
+import { scopesOf } from "./tenants.ts";
 
 /** All that differs in how the two kinds of index, and a join's copies, store an item. `query` and `verify` each pick their part by `name`. */
 export interface Kind {

@@ -13,12 +13,13 @@ export interface Layout {
 export const SORTED_FORMAT = 2;
 /** A search index whose columns are each one block. It serves, and is kept up, until a deployment has rebuilt it. */
 export const WHOLE_COLUMNS_FORMAT = 3;
-/** The format of a search index, and of a sorted one with joins or computed fields, which an earlier release would ignore. */
+/** The format of a search index, and of a sorted one whose definition has a part that an earlier release would ignore. */
 export const LATEST_FORMAT = 4;
 
 /** The format of a new generation. */
-export function formatFor(definition: Pick<Definition, "fields" | "kind" | "joins">): number {
-  return isSearchIndex(definition) || derivesValues(definition) ? LATEST_FORMAT : SORTED_FORMAT;
+export function formatFor(definition: Definition): number {
+  const isLatest = isSearchIndex(definition) || derivesValues(definition) || definition.requiresByMember;
+  return isLatest ? LATEST_FORMAT : SORTED_FORMAT;
 }
 
 export function isKnownFormat({ format, definition }: Layout): boolean {

@@ -4,7 +4,7 @@ import type { Dictionary } from "../language/dictionary.ts";
 import { rowKey, sortKeyOf } from "../store/row-key.ts";
 import { MAX_TRANSACTION_WRITES, REVISION, ROW_KEY } from "../store/store.ts";
 import { type Item, itemBytes } from "../values/attribute.ts";
-import { type Content, sameContent, scopesOf } from "./content.ts";
+import { type Content, sameContent } from "./content.ts";
 import { entryWrites, unusableEntries } from "./entries.ts";
 import type { Head, Step, StepOptions } from "./head.ts";
 import type { ItemId } from "./item-id.ts";
@@ -12,6 +12,7 @@ import { pendingPartition, type Scope, shardOf } from "./keys.ts";
 import type { Layout } from "./layout.ts";
 import { projectionFromAttributes, projectionToAttributes } from "./projection.ts";
 import { type Document, idOfDocument, readingsFor } from "./search/document.ts";
+import { scopesOf } from "./tenants.ts";
 
 // A change to a search index is the item's head, and a pending row in each scope that the item is in or has left. The
 // row is keyed by the item's id, so a later change overwrites it. It overrides the scope's segments until it is merged.

@@ -1,5 +1,6 @@
 import type { Definition } from "../definition/definition.ts";
-import { type Content, fieldValuesIn, scopesOf } from "../format/content.ts";
+import { type Content, fieldValuesIn } from "../format/content.ts";
+import { scopesOf } from "../format/tenants.ts";
 import { number } from "../values/number.ts";
 
 /** What a Scan of the source shows of how well a definition fits it. A mistake there breaks nothing, and finds nothing. */

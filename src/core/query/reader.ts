@@ -8,6 +8,7 @@ import { readHead, visibleContent } from "../format/head.ts";
 import { itemId } from "../format/item-id.ts";
 import { headKey } from "../format/keys.ts";
 import { kindOf } from "../format/kinds.ts";
+import { isOfTenant } from "../format/tenants.ts";
 import { type Cache, createCache } from "../store/cache.ts";
 import { retry } from "../store/retry.ts";
 import type { Runtime } from "../store/runtime.ts";
@@ -100,7 +101,7 @@ export class Reader {
       const { key, required, visibility } = compileItemLookup(index, identityOf(definition), asked);
       return async (lease) => {
         const { generation } = lease;
-        const checks = required.map(({ field, value }) => ({ field: requireBuilt(lease, field), value }));
+        const tenant = new Map(required.map(({ field, value }) => [requireBuilt(lease, field), value]));
         const readers = visibility && { ...visibility, field: requireBuilt(lease, visibility.field) };
         const keys = [headKey(generation, itemId(generation.definition, key))];
         const [row] = await retry(runtime, () => lease.read(keys, { consistent: fresh }), READ_RETRIES);
@@ -108,7 +109,7 @@ export class Reader {
         const paths = shownPaths(definition.key, index).filter((path) => lease.isCurrent(path));
         const visible =
           content &&
-          checks.every(({ field, value }) => fieldValuesIn(generation.definition, content, field).includes(value)) &&
+          isOfTenant(generation.definition, content, tenant) &&
           (!readers || accepts(readers, fieldValuesIn(generation.definition, content, readers.field)));
         return {
           item: visible ? hitOf(paths, generation, content.projection) : undefined,

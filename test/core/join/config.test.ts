@@ -25,7 +25,6 @@ indexes:
 
 const on = (conditions, source = "app", name = "a") => `${name}: { source: ${source}, on: { ${conditions} } }`;
 const A = on('PK: "{id}"');
-const TWO = "x: { type: keyword, from: a.x }, y: { type: keyword, from: a.y }";
 
 test.each([
   [[on('PK: "{id}"', "nowhere")], /joins.a.source: there is no source "nowhere"; use one of: items/],
@@ -44,7 +43,6 @@ test.each([
   [[A, 'n: { type: number, count: "*" }'], /fields.n.count: .* no \* or arithmetic/],
   [[A, "n: { type: number, sum: a.price * a.units }"], /fields.n.sum: .* no \* or arithmetic/],
   [[A, "n: { type: number, max: a.price - a.cost }"], /fields.n.max: .* no \* or arithmetic/],
-  [[A, TWO, "require: [x, y]"], /require: "x" and "y" could come from different rows of "a"/],
   [[`${on('PK: "{b.x}"')}, ${on('PK: "{id}"', "app", "b")}`], /move "b" before "a"/],
   [[`${A}, ${on('PK: "{a}"', "app", "b")}`], /joins.b.on.PK: "a" is a join/],
   [[on('PK: "{x}"', "app", "id")], /joins.id: .* rename the join/],
@@ -79,8 +77,6 @@ test.each([
   [on('id: "{id}00"', "numbered")],
   ['a: { source: app, on: { PK: A }, where: { org: "{C0FFEE00-1234}" } }'],
   [A, "n: { type: number, sum: a.unit-price }, m: { type: number, sum: a.cost \\/ unit }"],
-  [on('PK: "{id}", SK: INFO'), TWO, "require: [x, y]"],
-  ['a: { source: app, on: { PK: "{id}" }, latest: 1 }', TWO, "require: [x, y]"],
 ])("%s is taken, though it is close to a mistake", (...parts) => {
   expect(define(...parts).joins).toHaveLength(1);
 });

@@ -9,14 +9,13 @@ import {
   valueAt,
 } from "../../values/attribute.ts";
 import { getOrInsert, groupBy } from "../../values/maps.ts";
-import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue, textOf } from "./join-values.ts";
+import { type Binding, bindingsOf, gather } from "../bindings.ts";
+import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue } from "./join-values.ts";
 
 // The values that a join's `on` gives for an item. Texts are paired as the columns of one row of an SQL join would be:
 // paths through one list read the same member, and a joined row goes only with the texts that led to it.
 
-/** One text for each of some paths, by the path as JSON. A path starts with a join's name, or with ITEM. */
-type Binding = Readonly<Record<string, string>>;
-
+/** Here a path starts with a join's name, or with this for the item's own attributes. */
 const ITEM = "";
 
 /**
@@ -41,16 +40,16 @@ export function joinValuesOf(join: Join, earlier: readonly Join[], row: Item, jo
   for (const [step, reader] of chain.entries()) {
     // An attribute of the item comes in as late as it can, so that its values are not multiplied by those that join no row.
     const ownPaths = pathsInto(ITEM).filter((path) => firstToRead(path) === reader);
-    const own = bindingsOf({ M: row }, ownPaths, 1);
-    bindings = gather(bindings, (binding) => own.map((more) => ({ ...binding, ...more })));
+    const own = bindingsOf({ M: row }, ownPaths, 1, MAX_JOIN_VALUES);
+    bindings = gather(bindings, (binding) => own.map((more) => ({ ...binding, ...more })), MAX_JOIN_VALUES);
     if (bindings.length > MAX_JOIN_VALUES) return undefined;
     if (reader === join) break;
 
     const bindingsUnder = bindingsByValue(reader, valueAt(joined, [reader.name]), pathsInto(reader.name));
     const needed = pathsOf(chain.slice(step + 1)).map((path) => JSON.stringify(path));
-    bindings = gather(bindings, (binding) =>
-      bindingsUnder(valueFor(reader, binding)).map((more) => only(needed, { ...binding, ...more })),
-    );
+    const withRows = (binding: Binding): Binding[] =>
+      bindingsUnder(valueFor(reader, binding)).map((more) => only(needed, { ...binding, ...more }));
+    bindings = gather(bindings, withRows, MAX_JOIN_VALUES);
   }
 
   // No row has a key that DynamoDB would refuse.
@@ -78,41 +77,10 @@ function bindingsByValue(
   return (value) => {
     const matching = (): AttributeValue[] =>
       rows.get(withoutPrefix(value))?.filter(({ M = {} }) => hasJoinValue(join, M, value)) ?? [];
-    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1));
+    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1, MAX_JOIN_VALUES));
   };
-}
-
-/** The distinct bindings that these sources give. It stops once it has more than the limit. */
-function gather<T>(sources: readonly T[], bindingsFrom: (source: T) => Binding[]): Binding[] {
-  const distinct = new Map<string, Binding>();
-  for (const source of sources) {
-    for (const binding of bindingsFrom(source)) distinct.set(JSON.stringify(binding), binding);
-    if (distinct.size > MAX_JOIN_VALUES) break;
-  }
-  return [...distinct.values()];
 }
 
 function only(paths: readonly string[], binding: Binding): Binding {
   return Object.fromEntries(Object.entries(binding).filter(([path]) => paths.includes(path)));
-}
-
-/** The ways to take one text at each path, or at least one more than the limit. */
-function bindingsOf(value: AttributeValue | undefined, paths: readonly Path[], depth: number): Binding[] {
-  if (!value) return [];
-  const members = membersOf(value);
-  if (members) return gather(members, (member) => bindingsOf(member, paths, depth));
-
-  if (paths.some((path) => path.length === depth)) {
-    const text = textOf(value);
-    return text !== undefined && paths.length === 1 ? [{ [JSON.stringify(paths[0])]: text }] : [];
-  }
-
-  let combined: Binding[] = [{}];
-  for (const name of new Set(paths.map((path) => path[depth] ?? ""))) {
-    const below = paths.filter((path) => path[depth] === name);
-    const bindings = bindingsOf(valueAt(value.M ?? {}, [name]), below, depth + 1);
-    const enough = combined.slice(0, Math.ceil((MAX_JOIN_VALUES + 1) / bindings.length));
-    combined = enough.flatMap((earlier) => bindings.map((binding) => ({ ...earlier, ...binding })));
-  }
-  return combined;
 }

@@ -1,27 +1,25 @@
 import type { Field } from "../../definition/config.ts";
-import { type Definition, fieldNamed } from "../../definition/definition.ts";
+import type { Definition } from "../../definition/definition.ts";
 import { type AttributeValue, membersOf } from "../../values/attribute.ts";
 import { escapeHtml, visibleText } from "../../values/html.ts";
 import { usable } from "../../values/value-type.ts";
 import { type Content, fieldValuesIn, hitPart } from "../content.ts";
 import type { ReportField } from "../field-values.ts";
 import { fitProjection, omit, type Projection, pick, slotOf, slotsOf } from "../projection.ts";
+import { countTenants, MAX_TENANTS, requiredFields } from "../tenants.ts";
 
 const MAX_SEARCHED_BYTES = 256 * 1024;
 /** Each scope of an item has a copy of it. */
 const MAX_SEARCHED_BYTES_IN_ALL_SCOPES = 20 * 1024 * 1024;
-/** A head lists the scopes that are still to be written, and has room for this many. */
-const MAX_SCOPES = 20_000;
-/** Its links take up to 64 KB of that room. */
-const MAX_SCOPES_WITH_JOINS = 16_000;
+/** An item's links take up to 64 KB of the room that its head has for scopes. */
+const MAX_TENANTS_WITH_JOINS = 16_000;
 
 /** Keeps each value that a hit returns, or that can be searched within the limit. */
 export function searchContent(definition: Definition, whole: Projection, report: ReportField): Content {
   const returned = hitPart(definition, whole, report);
   const paths = definition.fields.flatMap(({ from, reading }) => (reading ? [...from, reading] : from));
   const slots = paths.map((path) => slotOf(definition, path));
-  const required = countRequired(definition, whole);
-  const scopes = required.reduce((product, { count }) => product * count, 1);
+  const scopes = countTenants(definition, { projection: whole });
   const lean = withoutMarkup(definition, whole, returned.omitted);
   const searched = fitProjection(
     pick(lean, slots),
@@ -29,8 +27,8 @@ export function searchContent(definition: Definition, whole: Projection, report:
   );
   const unsearched = returned.omitted.filter((slot) => !searched.values[slot]);
   // Without one of its required fields, an item is in no scope.
-  const mostScopes = definition.joins ? MAX_SCOPES_WITH_JOINS : MAX_SCOPES;
-  const tooWide = scopes > mostScopes ? required.toSorted((a, b) => b.count - a.count)[0]?.field : undefined;
+  const mostScopes = definition.joins ? MAX_TENANTS_WITH_JOINS : MAX_TENANTS;
+  const tooWide = scopes > mostScopes ? widestRequired(definition, whole) : undefined;
   const content = { projection: omit(lean, [...unsearched, ...(tooWide ? slotsOf(definition, tooWide) : [])]) };
   for (const field of definition.fields) {
     if (field === tooWide) report(field, "too many tenants");
@@ -39,11 +37,10 @@ export function searchContent(definition: Definition, whole: Projection, report:
   return content;
 }
 
-/** How many values each required field has. An item is in a scope for each way to take one of each. */
-function countRequired(definition: Definition, projection: Projection): { field: Field; count: number }[] {
-  return definition.require
-    .flatMap((name) => fieldNamed(definition.fields, name) ?? [])
-    .map((field) => ({ field, count: usable(fieldValuesIn(definition, { projection }, field)).length }));
+/** The required field with the most values. */
+function widestRequired(definition: Definition, projection: Projection): Field | undefined {
+  const countOf = (field: Field): number => usable(fieldValuesIn(definition, { projection }, field)).length;
+  return requiredFields(definition).sort((a, b) => countOf(b) - countOf(a))[0];
 }
 
 /** Of HTML that no hit returns, only the visible text is kept, so an inline image costs nothing and passes no limit. */

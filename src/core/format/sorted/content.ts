@@ -4,6 +4,7 @@ import { type FieldValue, UNUSABLE, usable } from "../../values/value-type.ts";
 import { type Content, hitPart } from "../content.ts";
 import { fieldValuesOf, type Reason, type ReportField } from "../field-values.ts";
 import { overflow, type Projection, slotsOf, valuesIn } from "../projection.ts";
+import { countTenants, requiredFields } from "../tenants.ts";
 
 const MAX_ENTRIES = 20_000;
 /** A head in the middle of a change holds this and a projection twice, and must stay below DynamoDB's 400 KB. */
@@ -23,19 +24,27 @@ export function sortedContent(definition: Definition, whole: Projection, report:
   const sizes = fieldValues.map((list) => (list.length > 0 ? Buffer.byteLength(JSON.stringify(list)) : 0));
   for (const i of overflow(sizes, MAX_VALUE_BYTES)) drop(i, "too large to search");
 
-  const largest = (): number | undefined => fieldOverLimit(definition, fieldValues);
+  const projection = hitPart(definition, whole, report);
+  // Only the projection tells which required values are of one member.
+  for (const field of definition.requiresByMember ? requiredFields(definition) : []) {
+    if (slotsOf(definition, field).some((slot) => whole.values[slot] && !projection.values[slot]))
+      drop(definition.fields.indexOf(field), "too large to search");
+  }
+
+  const content = { projection, fieldValues };
+  const largest = (): number | undefined => fieldOverLimit(definition, fieldValues, countTenants(definition, content));
   for (let i = largest(); i !== undefined; i = largest()) drop(i, "too many entries");
-  return { projection: hitPart(definition, whole, report), fieldValues };
+  return content;
 }
 
 /** The number of the field with the most entries, if the item has too many. */
 function fieldOverLimit(
   { fields, require }: Definition,
   fieldValues: readonly (readonly FieldValue[])[],
+  scopes: number,
 ): number | undefined {
   const countOf = (name: string | undefined): number =>
     usable(fieldValues[fields.findIndex((field) => field.name === name)] ?? []).length;
-  const scopes = require.reduce((product, name) => product * countOf(name), 1);
   const entries = fields.map(({ name, orderBy }) => {
     const values = require.includes(name) ? 1 : Math.max(1, countOf(name));
     return values * Math.max(1, countOf(orderBy));

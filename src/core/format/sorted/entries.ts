@@ -1,5 +1,4 @@
 import type { Field } from "../../definition/config.ts";
-import { fieldNamed } from "../../definition/definition.ts";
 import { rowKey } from "../../store/row-key.ts";
 import { WRITE_UNIT_BYTES } from "../../store/units.ts";
 import { type Item, itemBytes } from "../../values/attribute.ts";
@@ -7,9 +6,10 @@ import { type FieldValue, isUnusable } from "../../values/value-type.ts";
 import { type Content, fieldValuesIn } from "../content.ts";
 import { unusableEntries } from "../entries.ts";
 import { bucketOf, type ItemId } from "../item-id.ts";
-import { scopeOf, sortedPartition, tenantsOf } from "../keys.ts";
+import { scopeOf, sortedPartition } from "../keys.ts";
 import type { Layout } from "../layout.ts";
 import { fitProjection, omit, omittedBytes, projectionToAttributes, slotsOf } from "../projection.ts";
+import { type TenantValues, tenantsOf } from "../tenants.ts";
 import { sortedKeys } from "./lists.ts";
 
 export function sortedEntries(layout: Layout, id: ItemId, content: Content | undefined): Item[] {
@@ -20,8 +20,7 @@ export function sortedEntries(layout: Layout, id: ItemId, content: Content | und
 function listEntries(layout: Layout, id: ItemId, content: Content): Item[] {
   const { definition } = layout;
   const { fields, require } = definition;
-  const valuesOf = (field: Field | undefined): readonly FieldValue[] =>
-    field ? fieldValuesIn(definition, content, field) : [];
+  const valuesOf = (field: Field): readonly FieldValue[] => fieldValuesIn(definition, content, field);
   // Readers work out field values from an entry's attributes, which cannot show that the item as a whole passed a limit.
   const dropped = fields.filter((field) => isUnusable(valuesOf(field)));
   const projection = omit(
@@ -37,7 +36,7 @@ function listEntries(layout: Layout, id: ItemId, content: Content): Item[] {
     return { ...key, ...fitted.get(bytes) };
   };
 
-  const entriesIn = (tenant: readonly FieldValue[]): Item[] => {
+  const entriesIn = (tenant: TenantValues): Item[] => {
     const scope = scopeOf(tenant);
     const listed = (field: Field): readonly FieldValue[] => {
       const own = tenant[require.indexOf(field.name)];
@@ -48,5 +47,5 @@ function listEntries(layout: Layout, id: ItemId, content: Content): Item[] {
       return sortedKeys(definition, field, listed).map((key) => sortedEntry(partition, key));
     });
   };
-  return tenantsOf(require.map((name) => valuesOf(fieldNamed(fields, name)))).flatMap(entriesIn);
+  return tenantsOf(definition, content).flatMap(entriesIn);
 }

@@ -1,7 +1,7 @@
-import { scopesOf } from "../../../format/content.ts";
 import { manifestKey, pendingPartition, type Shard, scopeRowOf, shardOf } from "../../../format/keys.ts";
 import { shardsOfItem } from "../../../format/kinds.ts";
 import type { Layout } from "../../../format/layout.ts";
+import { scopesOf } from "../../../format/tenants.ts";
 import { chunks } from "../../../store/batches.ts";
 import { retry } from "../../../store/retry.ts";
 import { rowKey } from "../../../store/row-key.ts";
