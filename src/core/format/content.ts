@@ -10,7 +10,7 @@ import { type Projection, projectionToAttributes, returnedPart, slotOf, slotsOf,
 
 /** All that an index knows of one item. */
 export interface Content {
-  /** In a search index, it also holds the searched values that are too large for a hit. */
+  /** It also holds values that are too large for a hit: in a search index those searched, and those required by member. */
   readonly projection: Projection;
   /**
    * By field. Only a sorted index keeps them: its entries must be found again whatever Unicode or time-zone tables a

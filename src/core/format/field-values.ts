@@ -12,6 +12,7 @@ export type Reason =
   | "too many entries"
   | "too many tenants"
   | "too much to join"
+  | "shares a list with another required field"
   | "too large to search"
   | "too large to return";
 

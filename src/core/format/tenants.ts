@@ -1,9 +1,10 @@
 import type { Field } from "../definition/config.ts";
-import { type Definition, fieldNamed } from "../definition/definition.ts";
-import { distinctPaths } from "../values/attribute.ts";
+import { type Definition, fieldNamed, same } from "../definition/definition.ts";
+import { type AttributeValue, distinctPaths, type Path } from "../values/attribute.ts";
 import { type FieldValue, usable } from "../values/value-type.ts";
 import { bindingsOf } from "./bindings.ts";
 import { type Content, fieldValuesIn } from "./content.ts";
+import { fieldValuesOf } from "./field-values.ts";
 import { type Scope, scopeOf } from "./keys.ts";
 import { projectionToItem } from "./projection.ts";
 
@@ -22,13 +23,18 @@ export function scopesOf(definition: Definition, content: Content | undefined): 
 export function tenantsOf(definition: Definition, content: Content): TenantValues[] {
   const values = requiredValues(definition, content);
   if (!definition.requiresByMember) return combinations(values);
+  // A field can be unusable as a whole, as when it has too many values, though each member's is sound.
+  if (values.some(({ length }) => length === 0)) return [];
 
-  const paths = requiredFields(definition).flatMap(({ from }) => from);
+  const fields = requiredFields(definition);
+  const paths = fields.flatMap(({ from }) => from);
+  const textsIn = (value: AttributeValue, path: Path): readonly FieldValue[] => {
+    const readers = fields.filter(({ from }) => same(from[0], path));
+    return usable(fieldValuesOf(readers.find(({ many }) => !many) ?? (readers[0] as Field), [value]));
+  };
   const item = projectionToItem(definition, content.projection);
-  const usableValues = values.map((each) => new Set(each));
-  return bindingsOf({ M: item }, distinctPaths(paths), 0, MAX_TENANTS)
-    .map((binding) => paths.map((path) => binding[JSON.stringify(path)] as FieldValue))
-    .filter((tenant) => tenant.every((value, i) => usableValues[i]?.has(value)));
+  const bindings = bindingsOf({ M: item }, distinctPaths(paths), 0, { limit: MAX_TENANTS, textsIn });
+  return bindings.map((binding) => paths.map((path) => binding[JSON.stringify(path)] as FieldValue));
 }
 
 /** For an item that has not been held to its limits yet. Past MAX_TENANTS, it may stop counting. */

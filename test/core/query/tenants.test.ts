@@ -5,23 +5,26 @@ import { testStack } from "../../support/test-stack.ts";
 
 const JOIN = 'joins: { grants: { source: grants, on: { note: "{id}" } } }';
 
-const configWith = (title, { joins = "", fields = "", require = "org, team" } = {}) => `
+const configWith = (title, { joins = "", fields = "", require = "org, team", team = "grants.team" } = {}) => `
 sources:
   notes: { partitionKey: id }
   grants: { partitionKey: note, sortKey: n }
+  teams: { partitionKey: id }
 indexes:
   notes:
     source: notes
     require: [${require}]
+    store: [${names("extra", 11)}]
     ${joins}
     fields:
       title: ${title}
       org: { type: keyword, from: grants.org }
-      team: { type: keyword, from: grants.team }
+      team: { type: keyword, from: ${team} }
       ${fields}
 `;
 
 const grantsOf = (...pairs) => pairs.map((pair) => ({ org: pair[0], team: pair[1] }));
+const names = (start, length) => Array.from({ length }, (_, n) => start + n);
 const note = (grants, rest = {}) => ({ id: "n1", title: "plan", grants, ...rest });
 
 /** The tenants that find the note. A search and a look-up must agree. */
@@ -47,6 +50,9 @@ describe.for(["text", "keyword"])("required fields that read one list, beside a 
       [grantsOf("ax", "ay", "ax"), ["ax", "ay"]],
       [[{ org: "a", team: "x" }, { org: "b" }, { team: "y" }], ["ax"]],
       [[{ org: "a", team: { odd: 1 } }, ...grantsOf("by")], ["by"]],
+      // A list is unusable in a field without `many`, though another member has its text.
+      [[{ org: "a", team: ["x"] }, ...grantsOf("bx")], ["bx"]],
+      [[{ org: names("o", 150), team: names("t", 150) }, ...grantsOf("by")], ["by"]],
       [{ org: "b", team: "x" }, ["bx"]],
       [[], []],
     ];
@@ -68,6 +74,38 @@ describe.for(["text", "keyword"])("required fields that read one list, beside a 
     await stack.drain();
     expect(await tenantsFinding(stack)).toEqual(["by"]);
     expect(await stack.verify()).toEqual([]);
+  });
+
+  test("leave out an item whose members lead to several rows of another join, and no other item", async () => {
+    const joins = 'joins: { teams: { source: teams, on: { id: "{grants.team}" } } }';
+    const stack = await testStack(configWith(title, { joins, team: "teams.name" }));
+    await stack.put("teams", { id: "1", name: "x" }, { id: "2", name: "y" });
+    const cases = [
+      [grantsOf("a1"), ["ax"]],
+      [{ org: "b", team: ["1", "2"] }, ["bx", "by"]],
+      [[grantsOf("a1", "b2")], []],
+      [grantsOf("a1", "b2"), []],
+    ];
+    for (const [grants, tenants] of cases) {
+      await stack.put("notes", note(grants));
+      await stack.drain();
+      expect(await tenantsFinding(stack)).toEqual(tenants);
+    }
+    expect(await stack.verify()).toMatchObject([
+      { kind: "unusable", field: "teams", reason: "shares a list with another required field" },
+    ]);
+  });
+
+  test("are paired even if a hit has no room for them", async () => {
+    const stack = await testStack(configWith(title));
+    const extras = Object.fromEntries(names("extra", 11).map((name) => [name, "e".repeat(2900)]));
+    const others = names("o".repeat(100), 40).map((org) => [org, "t"]);
+    await stack.put("notes", note(grantsOf(...others, "ax", "by"), extras));
+    await stack.drain();
+    expect(await tenantsFinding(stack)).toEqual(["ax", "by"]);
+    const [hit] = await stack.search("notes", "org.eq=a&team.eq=x");
+    expect(hit.grants.some(({ org }) => org)).toBe(false);
+    expect((await stack.verify()).map(({ reason }) => reason)).toEqual(["too large to return"]);
   });
 
   test("still go with every value of a required field that reads another list", async () => {
@@ -108,7 +146,7 @@ describe.for(["text", "keyword"])("required fields that read one list, beside a 
 
 test("in a sorted index, a list that is too large to keep makes its required fields unusable", async () => {
   const stack = await testStack(configWith("keyword"));
-  const others = Array.from({ length: 100 }, (_, n) => [`${n}`.repeat(200), "x"]);
+  const others = Array.from({ length: 100 }, (_, n) => [`${n}`.repeat(400), "x"]);
   await stack.put("notes", note(grantsOf(...others, "by")));
   await stack.drain();
   expect(await tenantsFinding(stack)).toEqual([]);

@@ -9,14 +9,15 @@ import {
   valueAt,
 } from "../../values/attribute.ts";
 import { getOrInsert, groupBy } from "../../values/maps.ts";
-import { type Binding, bindingsOf, gather } from "../bindings.ts";
-import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue } from "./join-values.ts";
+import { type Binding, bindingsOf, gather, type Reading } from "../bindings.ts";
+import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue, textOf } from "./join-values.ts";
 
 // The values that a join's `on` gives for an item. Texts are paired as the columns of one row of an SQL join would be:
 // paths through one list read the same member, and a joined row goes only with the texts that led to it.
 
 /** Here a path starts with a join's name, or with this for the item's own attributes. */
 const ITEM = "";
+const READING: Reading = { limit: MAX_JOIN_VALUES, textsIn };
 
 /**
  * The distinct values under which an item joins rows. Undefined if there are too many. `earlier` holds the joins that
@@ -40,7 +41,7 @@ export function joinValuesOf(join: Join, earlier: readonly Join[], row: Item, jo
   for (const [step, reader] of chain.entries()) {
     // An attribute of the item comes in as late as it can, so that its values are not multiplied by those that join no row.
     const ownPaths = pathsInto(ITEM).filter((path) => firstToRead(path) === reader);
-    const own = bindingsOf({ M: row }, ownPaths, 1, MAX_JOIN_VALUES);
+    const own = bindingsOf({ M: row }, ownPaths, 1, READING);
     bindings = gather(bindings, (binding) => own.map((more) => ({ ...binding, ...more })), MAX_JOIN_VALUES);
     if (bindings.length > MAX_JOIN_VALUES) return undefined;
     if (reader === join) break;
@@ -77,10 +78,15 @@ function bindingsByValue(
   return (value) => {
     const matching = (): AttributeValue[] =>
       rows.get(withoutPrefix(value))?.filter(({ M = {} }) => hasJoinValue(join, M, value)) ?? [];
-    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1, MAX_JOIN_VALUES));
+    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1, READING));
   };
 }
 
 function only(paths: readonly string[], binding: Binding): Binding {
   return Object.fromEntries(Object.entries(binding).filter(([path]) => paths.includes(path)));
+}
+
+/** A list or set stands for each of its members. */
+function textsIn(value: AttributeValue): string[] {
+  return membersOf(value)?.flatMap(textsIn) ?? [textOf(value) ?? []].flat();
 }

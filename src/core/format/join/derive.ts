@@ -5,6 +5,7 @@ import type { AttributeValue, Item } from "../../values/attribute.ts";
 import { valuesAt } from "../../values/paths.ts";
 import type { Reason } from "../field-values.ts";
 import { aggregateOf } from "./aggregate.ts";
+import { joinsMixingTenants } from "./mixed-tenants.ts";
 
 /** What an item's joins hold, by their names. */
 export interface Joined {
@@ -30,6 +31,8 @@ export function deriveItem(definition: Definition, row: Item, joined: Joined): D
   const { joins = [], fields, derivedWhere = [] } = definition;
   const withJoins = { ...without(row, joins), ...joined.rows };
 
+  const mixing = joinsMixingTenants(definition, withJoins);
+  for (const { name } of mixing) unknown.set(name, "shares a list with another required field");
   const values = new Map<string, AttributeValue>();
   for (const field of fields) {
     if (!field.aggregate) continue;
@@ -47,7 +50,7 @@ export function deriveItem(definition: Definition, row: Item, joined: Joined): D
     return !unknown.has(name) && meetsRule(rule, valuesAt(isJoin ? joined.rows : computed, rule.path));
   };
   const computedFields = fields.filter(({ aggregate }) => aggregate);
-  const item = { ...without(withJoins, computedFields), ...computed };
+  const item = { ...without(withJoins, [...computedFields, ...mixing]), ...computed };
   return { item: derivedWhere.every(holds) ? item : undefined, unknown };
 }
 

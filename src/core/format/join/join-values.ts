@@ -3,11 +3,11 @@ import type { KeyAttribute, Match } from "../../definition/config.ts";
 import { accessOf, type Join, matchOn } from "../../definition/joins.ts";
 import { mayGive } from "../../definition/template.ts";
 import { MAX_KEY_BYTES } from "../../store/store.ts";
-import { type AttributeValue, type Item, valueAt, valueBytes } from "../../values/attribute.ts";
+import { type AttributeValue, type Item, isMissing, valueAt, valueBytes } from "../../values/attribute.ts";
 import { type Bytes, fromBinary, toBinary } from "../../values/bytes.ts";
 import { canonicalNumber } from "../../values/decimal.ts";
+import { scalarText } from "../../values/keyword.ts";
 import { parseBase64 } from "../../values/wire.ts";
-import { textOf } from "../bindings.ts";
 
 /** What `on` gives for an item: one text for each of its conditions. */
 export type JoinValue = readonly string[];
@@ -16,6 +16,11 @@ export type JoinValue = readonly string[];
 export type LinkId = Bytes;
 
 const LINK_ID_BYTES = 8;
+
+/** A number equals its digits as a string, and binary its base64. */
+export function textOf(value: AttributeValue | undefined): string | undefined {
+  return value && !isMissing(value) ? scalarText(value) : undefined;
+}
 
 /** What the value asks of one of the joined table's key attributes. Undefined if no key can hold that. */
 export function keyValueIn(join: Join, value: JoinValue, attribute: KeyAttribute): AttributeValue | undefined {

@@ -1,5 +1,7 @@
 import type { Field } from "../../definition/config.ts";
 import type { Definition } from "../../definition/definition.ts";
+import { sum } from "../../store/units.ts";
+import { valueBytes } from "../../values/attribute.ts";
 import { type FieldValue, UNUSABLE, usable } from "../../values/value-type.ts";
 import { type Content, hitPart } from "../content.ts";
 import { fieldValuesOf, type Reason, type ReportField } from "../field-values.ts";
@@ -21,17 +23,22 @@ export function sortedContent(definition: Definition, whole: Projection, report:
     fieldValues[i] = [UNUSABLE];
     report(definition.fields[i] as Field, reason);
   };
-  const sizes = fieldValues.map((list) => (list.length > 0 ? Buffer.byteLength(JSON.stringify(list)) : 0));
-  for (const i of overflow(sizes, MAX_VALUE_BYTES)) drop(i, "too large to search");
 
-  const projection = hitPart(definition, whole, report);
-  // Only the projection tells which required values are of one member.
-  for (const field of definition.requiresByMember ? requiredFields(definition) : []) {
-    if (slotsOf(definition, field).some((slot) => whole.values[slot] && !projection.values[slot]))
-      drop(definition.fields.indexOf(field), "too large to search");
-  }
+  // Only the projection tells which required values are of one member, so the head keeps them even if no hit does.
+  const hit = hitPart(definition, whole, report);
+  const paired = definition.requiresByMember ? requiredFields(definition) : [];
+  const keptBy = (field: Field): number[] =>
+    paired.includes(field) ? slotsOf(definition, field).filter((slot) => !hit.values[slot]) : [];
+  const sizes = definition.fields.map((field, i) => {
+    const kept = keptBy(field).flatMap((slot) => whole.values[slot] ?? []);
+    return sum(kept.map(valueBytes)) + (fieldValues[i]?.length ? Buffer.byteLength(JSON.stringify(fieldValues[i])) : 0);
+  });
+  const tooLarge = overflow(sizes, MAX_VALUE_BYTES);
+  for (const i of tooLarge) drop(i, "too large to search");
+  const kept = definition.fields.flatMap((field, i) => (tooLarge.includes(i) ? [] : keptBy(field)));
+  const values = hit.values.map((value, slot) => (kept.includes(slot) ? whole.values[slot] : value));
 
-  const content = { projection, fieldValues };
+  const content = { projection: { ...hit, values }, fieldValues };
   const largest = (): number | undefined => fieldOverLimit(definition, fieldValues, countTenants(definition, content));
   for (let i = largest(); i !== undefined; i = largest()) drop(i, "too many entries");
   return content;
