@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
-import { readCatalogs } from "../../src/core/catalog/catalog-table.ts";
 import { SakuinError } from "../../src/core/errors.ts";
 import { buildHandler } from "../../src/core/maintain/build/build-handler.ts";
 import { readMergeStatus } from "../../src/core/maintain/merge/merge-status.ts";
 import { watch } from "../../src/core/maintain/watch.ts";
 import { readManifest } from "../../src/core/segment/manifest.ts";
 import { createMerging, MERGE_LIMITS } from "../../src/core/store/merging.ts";
+import { leaseOf } from "../support/segments.ts";
 import { testStack } from "../support/test-stack.ts";
 import { HOUR, harness, putLargeSegments, TINY_LIMITS } from "./functions.ts";
 
@@ -87,18 +87,13 @@ test("no merge starts late in a run: the job goes back to the queue", async () =
   };
   const { runtime, clock, jobs, run, work, status } = await waitingForMerge({ put: slowPages }, 4);
   // Only two of the segments fit one merge.
-  const [{ weight }] = await manifestOf(runtime);
+  const [{ weight }] = (await readManifest(await leaseOf(runtime, "products"), "")).segments;
   runtime.merging = createMerging({ ...TINY_LIMITS, largestWeight: 2.1 * weight });
   await run(MERGE);
   expect([jobs, await status()]).toMatchObject([[MERGE], { scope: { segments: 3 }, waitingScopes: 1 }]);
   await work();
   expect(await status()).toMatchObject({ scope: { segments: 2 }, waitingScopes: 0 });
 });
-
-async function manifestOf(runtime) {
-  const [{ generations }] = await readCatalogs(runtime);
-  return (await readManifest({ runtime, generation: generations[0] }, "")).segments;
-}
 
 test("a writer that can neither merge nor ask for a merge says so, and loses no change", async () => {
   const stack = await testStack();
