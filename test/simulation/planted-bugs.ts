@@ -148,8 +148,8 @@ export const PLANTED_BUGS = {
     [
       SNAPSHOT,
       "const manifests = await retry(runtime, () => readManifests(lease,",
-      `const get = (request) => runtime.store.get({ ...request, consistent: false });
-       const manifests = await retry(runtime, () => readManifests({ ...lease, runtime: { ...runtime, store: { get } } },`,
+      `const read = (keys) => lease.read(keys, { consistent: false });
+       const manifests = await retry(runtime, () => readManifests({ ...lease, read },`,
     ],
   ],
   "a large merge skips its late deletions": [

@@ -63,7 +63,10 @@ async function follow(world, query, send, mayBeBuilding) {
     if (code === "query.cursor" && hasSwitched(world, lastPageAskedAt)) return void seen.add("cursor refused");
     if (code === "index.damaged" && model.mayBeDamaged(since)) return void seen.add("search refused for damage");
     if (code && code !== "item.missing")
-      throw new Violation("refused", `${response.body} for ${JSON.stringify(query)}`);
+      throw new Violation(
+        code === "internal" ? "exception" : "refused",
+        `${response.body} for ${JSON.stringify(query)}`,
+      );
 
     // Only a small budget, or a pause of days, can end a count early.
     if (response.body.includes('"exact":false') && spec.readBudget >= 1000 && !world.plan.twoWeeks)
