@@ -6,7 +6,7 @@ import { type AttributeValue, membersOf, type Path, valueAt } from "../values/at
 /** One text for each of some paths, by the path as JSON. */
 export type Binding = Readonly<Record<string, string>>;
 
-export interface Reading {
+export interface BindingOptions {
   readonly limit: number;
   /** The texts that the value at the end of a path stands for. */
   textsIn(value: AttributeValue, path: Path): readonly string[];
@@ -17,9 +17,9 @@ export function bindingsOf(
   value: AttributeValue | undefined,
   paths: readonly Path[],
   depth: number,
-  reading: Reading,
+  options: BindingOptions,
 ): Binding[] {
-  const { limit, textsIn } = reading;
+  const { limit, textsIn } = options;
   if (!value) return [];
   const ended = paths.find((path) => path.length === depth);
   if (ended) {
@@ -27,12 +27,12 @@ export function bindingsOf(
     return gather(texts, (text) => [{ [JSON.stringify(ended)]: text }], limit);
   }
   const members = membersOf(value);
-  if (members) return gather(members, (member) => bindingsOf(member, paths, depth, reading), limit);
+  if (members) return gather(members, (member) => bindingsOf(member, paths, depth, options), limit);
 
   let combined: Binding[] = [{}];
   for (const name of new Set(paths.map((path) => path[depth] ?? ""))) {
     const below = paths.filter((path) => path[depth] === name);
-    const bindings = bindingsOf(valueAt(value.M ?? {}, [name]), below, depth + 1, reading);
+    const bindings = bindingsOf(valueAt(value.M ?? {}, [name]), below, depth + 1, options);
     const enough = combined.slice(0, Math.ceil((limit + 1) / bindings.length));
     combined = enough.flatMap((earlier) => bindings.map((binding) => ({ ...earlier, ...binding })));
   }

@@ -10,7 +10,10 @@ import { type Projection, projectionToAttributes, returnedPart, slotOf, slotsOf,
 
 /** All that an index knows of one item. */
 export interface Content {
-  /** It also holds values that are too large for a hit: in a search index those searched, and those required by member. */
+  /**
+   * It may hold values that are too large for a hit. A search index keeps those that it searches. A sorted index keeps
+   * those of its required fields, if two of them read one attribute.
+   */
   readonly projection: Projection;
   /**
    * By field. Only a sorted index keeps them: its entries must be found again whatever Unicode or time-zone tables a

@@ -28,13 +28,19 @@ export function tenantsOf(definition: Definition, content: Content): TenantValue
 
   const fields = requiredFields(definition);
   const paths = fields.flatMap(({ from }) => from);
-  const textsIn = (value: AttributeValue, path: Path): readonly FieldValue[] => {
-    const readers = fields.filter(({ from }) => same(from[0], path));
-    return usable(fieldValuesOf(readers.find(({ many }) => !many) ?? (readers[0] as Field), [value]));
-  };
+  const distinct = distinctPaths(paths);
+  const fieldByPath = new Map(distinct.map((path) => [path, strictestAt(fields, path)]));
+  const textsIn = (value: AttributeValue, path: Path): readonly FieldValue[] =>
+    usable(fieldValuesOf(fieldByPath.get(path) as Field, [value]));
   const item = projectionToItem(definition, content.projection);
-  const bindings = bindingsOf({ M: item }, distinctPaths(paths), 0, { limit: MAX_TENANTS, textsIn });
+  const bindings = bindingsOf({ M: item }, distinct, 0, { limit: MAX_TENANTS, textsIn });
   return bindings.map((binding) => paths.map((path) => binding[JSON.stringify(path)] as FieldValue));
+}
+
+/** Two fields may read one path. Its value must suit both, so the one without `many` decides. */
+function strictestAt(fields: readonly Field[], path: Path): Field {
+  const atPath = fields.filter(({ from }) => same(from[0], path));
+  return atPath.find(({ many }) => !many) ?? (atPath[0] as Field);
 }
 
 /** For an item that has not been held to its limits yet. Past MAX_TENANTS, it may stop counting. */

@@ -9,7 +9,7 @@ import {
   valueAt,
 } from "../../values/attribute.ts";
 import { getOrInsert, groupBy } from "../../values/maps.ts";
-import { type Binding, bindingsOf, gather, type Reading } from "../bindings.ts";
+import { type Binding, type BindingOptions, bindingsOf, gather } from "../bindings.ts";
 import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue, textOf } from "./join-values.ts";
 
 // The values that a join's `on` gives for an item. Texts are paired as the columns of one row of an SQL join would be:
@@ -17,7 +17,7 @@ import { hasJoinValue, type JoinValue, keyValueIn, ownJoinValue, textOf } from "
 
 /** Here a path starts with a join's name, or with this for the item's own attributes. */
 const ITEM = "";
-const READING: Reading = { limit: MAX_JOIN_VALUES, textsIn };
+const OPTIONS: BindingOptions = { limit: MAX_JOIN_VALUES, textsIn };
 
 /**
  * The distinct values under which an item joins rows. Undefined if there are too many. `earlier` holds the joins that
@@ -41,7 +41,7 @@ export function joinValuesOf(join: Join, earlier: readonly Join[], row: Item, jo
   for (const [step, reader] of chain.entries()) {
     // An attribute of the item comes in as late as it can, so that its values are not multiplied by those that join no row.
     const ownPaths = pathsInto(ITEM).filter((path) => firstToRead(path) === reader);
-    const own = bindingsOf({ M: row }, ownPaths, 1, READING);
+    const own = bindingsOf({ M: row }, ownPaths, 1, OPTIONS);
     bindings = gather(bindings, (binding) => own.map((more) => ({ ...binding, ...more })), MAX_JOIN_VALUES);
     if (bindings.length > MAX_JOIN_VALUES) return undefined;
     if (reader === join) break;
@@ -78,7 +78,7 @@ function bindingsByValue(
   return (value) => {
     const matching = (): AttributeValue[] =>
       rows.get(withoutPrefix(value))?.filter(({ M = {} }) => hasJoinValue(join, M, value)) ?? [];
-    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1, READING));
+    return getOrInsert(known, JSON.stringify(value), () => bindingsOf({ L: matching() }, paths, 1, OPTIONS));
   };
 }
 
